@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+STUBS := micropython-esp32-stubs==1.29.0.post1 micropython-stdlib-stubs==1.29.0.post2
+ONBOARD := $(wildcard host/handwave_host/*/onboard)
+
+.PHONY: demo test lint types
+
+demo: .venv/ready
+	$(BIN)/handwave demo
+
+test: lint types
+	$(BIN)/pytest -n auto
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+types: .venv/ready typings/ready
+	$(BIN)/mypy
+	$(BIN)/mypy --config-file mypy-firmware.ini firmware $(ONBOARD)
+
+.venv/ready: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
+	touch $@
+
+typings/ready: Makefile | .venv/ready
+	$(BIN)/pip install --quiet --disable-pip-version-check --upgrade --target typings $(STUBS)
+	touch $@

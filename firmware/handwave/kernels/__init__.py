@@ -1,0 +1,1 @@
+"""The hot loops, in viper. They check nothing: their callers own and size the buffers."""

@@ -1,0 +1,3 @@
+from handwave_host.cli import main
+
+main(prog_name="handwave")

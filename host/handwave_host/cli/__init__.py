@@ -1,0 +1,51 @@
+"""The `handwave` command: a module a command, each a thin call into `handwave_host`.
+
+A command's module imports what does the work inside the function, so that `--help` is instant.
+"""
+
+import importlib
+import pkgutil
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import click
+
+from handwave.errors import HandwaveError
+from handwave_host import progress
+from handwave_host.cli import commands
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(m.name.rstrip("_") for m in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for module in pkgutil.iter_modules(commands.__path__):
+            if module.name.rstrip("_") == cmd_name:
+                found = importlib.import_module(f"{commands.__name__}.{module.name}")
+                return found.command  # type: ignore[no-any-return]
+        return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except HandwaveError as error:
+            raise click.ClickException(str(error)) from error
+
+
+def progress_bar(items: Collection[Any], doing: str) -> Iterable[Any]:
+    from tqdm import tqdm
+
+    return tqdm(items, desc=doing, delay=0.5, leave=False, disable=None)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="handwave")
+def main() -> None:
+    """Teach gestures to an ESP32 with an MPU6050.
+
+    \b
+    Example:
+      handwave demo
+    """
+    progress.display.set(progress_bar)

@@ -1,0 +1,41 @@
+"""One recording, as every part of the host sees it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+BACKGROUND = "background"
+"""The label of everyday motion that must not fire."""
+
+STREAM_S = 8.0
+"""A take longer than this is a stream of several gestures."""
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """Samples in g and °/s, a row each: three columns, or six with a gyroscope."""
+
+    name: str
+    times_s: NDArray[np.float64]
+    samples: NDArray[np.float32]
+    label: str = ""
+    user: str = ""
+    session: str = ""
+    label_source: str = ""  # "given", "asked", "inferred", or empty where the file does not say
+    origin: str = ""  # for messages: "wand.csv, line 12"
+
+    @property
+    def has_gyro(self) -> bool:
+        return bool(self.samples.shape[1] == 6)
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.times_s[-1] - self.times_s[0])
+
+    @property
+    def rate_hz(self) -> float:
+        """The usual rate, which lost samples do not lower; 0 for a single sample."""
+        steps = np.diff(self.times_s)
+        steps = steps[steps > 0]
+        return float(1 / np.median(steps)) if len(steps) else 0.0
