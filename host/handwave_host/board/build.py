@@ -1,0 +1,77 @@
+"""The firmware, compiled to .mpy files for a board's processor."""
+
+import hashlib
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+
+import mpy_cross
+
+import handwave
+from handwave.errors import HandwaveError
+from handwave_host.cache import cached_folder
+
+SOURCE = Path(handwave.__file__).parent
+
+_FORMAT = (6, 3)  # of the .mpy files of MicroPython 1.23 and later
+_ARCHITECTURES = (
+    *(None, "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp"),
+    *("xtensa", "xtensawin", "rv32imc", "rv64imc"),
+)
+
+
+def architecture_of(mpy: int, release: str) -> str:
+    """The architecture to compile for, given a MicroPython's `sys.implementation._mpy`."""
+    found, number = (mpy & 0xFF, mpy >> 8 & 3), mpy >> 10 & 0xF
+    if found < _FORMAT:
+        raise HandwaveError(
+            f"MicroPython {release} is too old. Install 1.24 or later from micropython.org/download."
+        )
+    if found > _FORMAT or number >= len(_ARCHITECTURES):
+        raise HandwaveError(
+            f"MicroPython {release} is newer than this Handwave can compile for. "
+            "Update Handwave, or install MicroPython 1.29."
+        )
+    if (architecture := _ARCHITECTURES[number]) is None:
+        raise HandwaveError(
+            f"This build of MicroPython {release} cannot run native code, which an ESP32-C3 or C6 "
+            "can from 1.24. Update MicroPython from micropython.org/download."
+        )
+    return architecture
+
+
+def build_firmware(architecture: str) -> Path:
+    """A folder that holds the package `handwave`, compiled for "xtensawin", "rv32imc", "x64"..."""
+    sources = sorted(path.relative_to(SOURCE.parent) for path in SOURCE.rglob("*.py"))
+    contents = [(path.as_posix(), (SOURCE.parent / path).read_bytes()) for path in sources]
+    digest = hashlib.sha256(repr((version("mpy-cross"), contents)).encode()).hexdigest()
+
+    def fill(folder: Path) -> None:
+        for path in sources:
+            _compile(path, folder / path.with_suffix(".mpy"), architecture)
+
+    return cached_folder(f"firmware/{architecture}-{digest[:16]}", fill)
+
+
+def firmware_files(architecture: str) -> dict[str, bytes]:
+    """The compiled firmware by path inside the package, such as "kernels/__init__.mpy"."""
+    package = build_firmware(architecture) / SOURCE.name
+    paths = sorted(package.rglob("*.mpy"))
+    return {path.relative_to(package).as_posix(): path.read_bytes() for path in paths}
+
+
+def starter_program() -> bytes:
+    """The main.py that a board gets if it has none. A wheel carries it here."""
+    packaged = Path(__file__).with_name("starter") / "main.py"
+    return (packaged if packaged.exists() else SOURCE.with_name("main.py")).read_bytes()
+
+
+def _compile(source: Path, target: Path, architecture: str) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    arguments = (f"-march={architecture}", "-o", str(target), source.as_posix())
+    compiler = mpy_cross.run(
+        *arguments, cwd=SOURCE.parent, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    complaint = compiler.communicate()[0].strip()
+    if compiler.returncode or complaint:  # some faults in native code are only printed
+        raise HandwaveError(f"mpy-cross cannot compile {source} for {architecture}: {complaint}")

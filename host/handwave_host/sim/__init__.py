@@ -1,0 +1,1 @@
+"""Stand-ins for hardware: simulated motion, a real MicroPython and a virtual board."""
