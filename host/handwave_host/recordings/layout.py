@@ -1,0 +1,38 @@
+"""The columns of Handwave's CSV, and the names of takes in it."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from handwave_host.recordings.sheet import Sheet, read_sheet
+from handwave_host.take import Take
+
+NOTES = ("label", "user", "session", "label_source")
+TIME = "time_s"
+ACCEL = ("ax_g", "ay_g", "az_g")
+GYRO = ("gx_dps", "gy_dps", "gz_dps")
+COLUMNS = ("take", "label", "user", "session", TIME, *ACCEL, *GYRO, "label_source")
+
+
+def open_recordings(path: Path) -> Sheet:
+    cure = "If another tool wrote the file, convert it with handwave import."
+    return read_sheet(path, (TIME, *ACCEL), cure)
+
+
+def named_apart(takes: Collection[Take], used: Iterable[str] = ()) -> list[Take]:
+    """The takes under distinct names: a second `t1` becomes `t1 (2)`."""
+    seen = set(used)
+    reserved = seen | {take.name for take in takes}
+    copies: dict[str, int] = {}
+    result = []
+    for take in takes:
+        name = take.name
+        if name in seen:
+            while name in reserved:
+                copies[take.name] = copies.get(take.name, 1) + 1
+                name = f"{take.name} ({copies[take.name]})"
+            reserved.add(name)
+            take = replace(take, name=name)
+        seen.add(name)
+        result.append(take)
+    return result
