@@ -5,9 +5,10 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from bs4.dammit import UnicodeDammit
 
@@ -17,14 +18,18 @@ from handwave_host.text import shown
 MAX_BYTES = 500_000_000
 """The most that one command reads: about 7 million samples, or 20 hours at 100 Hz."""
 
+MEND = "Mend or delete that line."
+
 LINE = "line"
 """The column of a block that holds each row's line number."""
+
+_SURPLUS = "surplus"  # the column of whatever a row holds beyond the header's width
 
 _SEPARATORS = ",;\t|"
 _HEADER_LINES = 100
 _MAX_HEADER_CHARS = 20_000
+_MAX_COLUMNS = 300
 _BLOCK_CHARS = 8_000_000  # cells as text take several times the file's size, so work in blocks
-_SPARE_COLUMNS = 2
 
 _FORMULA = r"'*[=+\-@\t\r][\s\S]"
 _SIGNED_NUMBER = r"^[+-]\d+([.,]\d+)?$"
@@ -41,10 +46,14 @@ class Sheet:
     header_start: int
     body_start: int
 
+    @property
+    def header_line(self) -> int:
+        return self.text.count("\n", 0, self.header_start) + 1
+
     def blocks(self) -> Iterator[pl.DataFrame]:
         """The rows below the header as text, a few megabytes at a time, blank rows included."""
         start = self.body_start
-        line = self.text.count("\n", 0, start) + 1
+        line = self.header_line + 1
         while start < len(self.text):
             text = self.text[start : _block_end(self.text, start)]
             yield self._parse(text, line)
@@ -54,20 +63,16 @@ class Sheet:
     def rows(self) -> Iterator[pl.DataFrame]:
         """The blocks without blank rows, comments and repeats of the header."""
         for block in self.blocks():
-            block = block.filter(self.is_data())
-            spare = pl.exclude(LINE, *map(str, range(len(self.header))))
-            self.refuse(
-                block.filter(pl.any_horizontal(spare.str.strip_chars() != "")),
-                f"has more cells than the header's {len(self.header)}. Mend or delete that line.",
-            )
+            block = block.filter(self.is_data(block))
+            if _SURPLUS in block.columns:
+                self.refuse(
+                    block.filter(cell(_SURPLUS) != ""),
+                    f"has more cells than the header's {len(self.header)}. {MEND}",
+                )
             yield block
 
-    def is_data(self) -> pl.Expr:
-        cells = [cell(str(i)) for i in range(len(self.header))]
-        blank = pl.all_horizontal(c == "" for c in cells)
-        comment = cells[0].str.starts_with("#") & (cells[-1] == "") & (cells[1] == "")
-        repeat = pl.all_horizontal(c == n.strip() for c, n in zip(cells, self.header, strict=True))
-        return ~(blank | comment | repeat)
+    def is_data(self, block: pl.DataFrame) -> pl.Series:
+        return block.select(_is_data(tuple(self.header))).to_series()
 
     def columns(self, *names: str) -> dict[str, str]:
         """The column of each of `names` that the header has."""
@@ -90,7 +95,10 @@ class Sheet:
         values = block[column].cast(pl.Float64, strict=False)
         if values.null_count() > block[column].null_count():
             values = block.select(number(pl.col(column))).to_series()
-        bad = block.filter(~(values.abs() < 1e30).fill_null(False))
+        sound = np.abs(values.to_numpy()) < 1e30
+        if sound.all():
+            return values
+        bad = block.filter(~sound)
         if blanks:
             bad = bad.filter(cell(column) != "")
         if bad.height:
@@ -98,7 +106,7 @@ class Sheet:
             self.refuse(
                 bad,
                 f"{shown(self.header[int(column)].strip())} is "
-                f"{quoted(found) if found else 'empty'}, not a number. Mend or delete that line.",
+                f"{quoted(found) if found else 'empty'}, not a number. {MEND}",
             )
         return values
 
@@ -108,30 +116,46 @@ class Sheet:
             raise HandwaveError(f"{self.name}, line {rows[LINE][0]}: {problem}")
 
     def _parse(self, text: str, line: int) -> pl.DataFrame:
-        width = len(self.header) + _SPARE_COLUMNS
+        schema = {str(i): pl.String for i in range(len(self.header))}
         try:
             block = pl.read_csv(
-                # The blank first line keeps polars from taking any text for a compressed file.
-                f"\n{text}".encode(),
+                # A first row of known width, which polars cannot take for a compressed file.
+                f"{self.separator * (len(schema) - 1)}\n{text}".encode(),
                 has_header=False,
                 separator=self.separator,
-                schema={str(i): pl.String for i in range(width)},
-                missing_columns="insert",
-                extra_columns="ignore",
-                truncate_ragged_lines=True,
+                schema=schema,
             ).slice(1)
-        except pl.exceptions.PolarsError as error:
-            quoted_cell = rf'"(?:[^"]|"")*+"(?=[{self.separator}\n]|\Z)'
-            sound = re.match(rf'(?:[^"]++|(?<![^{self.separator}\n]){quoted_cell})*+', text)
-            line += text.count("\n", 0, sound.end() if sound else 0)
+        except pl.exceptions.PolarsError:
+            return self._parse_irregular(text, line)
+        if block.height != text.count("\n", 0, -1) + 1:
+            return self._parse_irregular(text, line)
+        return block.hstack([pl.Series(LINE, np.arange(line, line + block.height))])
+
+    def _parse_irregular(self, text: str, first: int) -> pl.DataFrame:
+        """For long rows, stray quotes and cells of several lines, where polars tells no line."""
+        width = len(self.header)
+        reader = csv.reader(io.StringIO(text), delimiter=self.separator, strict=True)
+        rows, line = [], first
+        try:
+            for cells in reader:
+                padded = cells[:width] + [""] * (width - len(cells))
+                rows.append([*(c or None for c in padded), "".join(cells[width:]), line])
+                line = first + reader.line_num
+        except csv.Error as error:
             raise HandwaveError(
-                f'{self.name}, line {line}: has a stray ". Remove it, or quote the whole cell.'
+                f"{self.name}, line {line}: a cell's quotes do not close at its end. {MEND}"
             ) from error
-        lines = pl.int_range(line, line + block.height)
-        if '"' in text and block.height < text.count("\n", 0, -1) + 1:
-            breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
-            lines += breaks.cum_sum() - breaks
-        return block.with_columns(lines.alias(LINE))
+        schema = dict.fromkeys([*map(str, range(width)), _SURPLUS], pl.String)
+        return pl.DataFrame(rows, {**schema, LINE: pl.Int64}, orient="row")
+
+
+@lru_cache
+def _is_data(header: tuple[str, ...]) -> pl.Expr:
+    cells = [cell(str(i)) for i in range(len(header))]
+    rest_blank = pl.all_horizontal(c == "" for c in cells[1:])
+    blank_or_comment = rest_blank & ((cells[0] == "") | cells[0].str.starts_with("#"))
+    repeat = pl.all_horizontal(c == n.strip() for c, n in zip(cells, header, strict=True))
+    return ~(blank_or_comment | repeat)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -160,32 +184,33 @@ def decode(name: str, data: bytes) -> str:
     return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
 
 
-def find_header(name: str, text: str, score: Callable[[list[str]], int]) -> Sheet | None:
-    """The sheet under the early line that scores best, split at any separator; none scores 0."""
-    best, best_score, start = None, 0, 0
-    for line in islice(io.StringIO(text[: 10 * _MAX_HEADER_CHARS]), _HEADER_LINES):
-        for separator in _SEPARATORS:
-            if separator in line and len(line) < _MAX_HEADER_CHARS:
-                cells = next(csv.reader([line.rstrip("\n")], delimiter=separator))
-                if len(cells) > 1 and (points := score(cells)) > best_score:
-                    best = Sheet(name, text, separator, cells, start, start + len(line))
-                    best_score = points
-        start += len(line)
-    return best
+def find_header(name: str, text: str, accept: Callable[[list[str]], object]) -> Sheet | None:
+    """The sheet under the first early line that is accepted when split at some separator."""
+    start = 0
+    for _ in range(_HEADER_LINES):
+        end = text.find("\n", start) + 1 or len(text)
+        line = text[start:end].rstrip("\n") if end - start < _MAX_HEADER_CHARS else ""
+        for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
+            cells = next(csv.reader([line], delimiter=separator)) if separator in line else []
+            if 1 < len(cells) <= _MAX_COLUMNS and accept(cells):
+                return Sheet(name, text, separator, cells, start, end)
+        start = end
+    return None
 
 
 def read_sheet(path: Path, required: tuple[str, ...], cure: str) -> Sheet:
     """The sheet in a file whose header has the `required` names."""
-    text = decode(str(path), read_bytes(path))
-    sheet = find_header(str(path), text, lambda cells: len({*map(plain, cells)} & {*required}))
-    found = sheet.columns(*required) if sheet else {}
-    if sheet and len(found) == len(required):
+    name = str(path)
+    text = decode(name, read_bytes(path))
+    if sheet := find_header(name, text, lambda cells: {*required} <= {*map(plain, cells)}):
         return sheet
-    line = text.count("\n", 0, sheet.header_start if sheet else 0) + 1
-    missing = ", ".join(name for name in required if name not in found)
+    sheet = find_header(name, text, lambda cells: {*required} & {*map(plain, cells)})
+    missing = ", ".join(n for n in required if not sheet or n not in sheet.columns(n))
+    line = sheet.header_line if sheet else 1
     raise HandwaveError(f"{path}, line {line}: the header lacks {missing}. {cure}")
 
 
+@lru_cache
 def plain(name: str) -> str:
     """A column's name as Handwave spells it."""
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -10,7 +11,9 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
+from handwave.errors import HandwaveError
 from handwave_host.files import PathLike, replacing
+from handwave_host.recordings.journal import Decision, Edits, edited, locked
 from handwave_host.recordings.layout import (
     ACCEL,
     COLUMNS,
@@ -43,43 +46,90 @@ def write_takes(path: PathLike, takes: Iterable[Take], sources: bool = False) ->
 
 def append_takes(path: PathLike, takes: Iterable[Take]) -> list[Take]:
     """Add the takes to a file, or make it. Returns them under the names that they got there."""
-    path = Path(path)
-    if not path.exists() or not path.stat().st_size:
-        takes = named_apart(list(takes))
-        write_takes(path, takes)
-        return takes
-    sheet = open_recordings(path)
-    takes = named_apart(list(takes), (take.name for take in takes_in(sheet)))
-    _rewrite(path, sheet, takes)
+    path, takes = Path(path), list(takes)
+    with locked(path):
+        if not path.exists() or not path.stat().st_size:
+            write_takes(path, takes)
+            return named_apart(takes)
+        stamp, sheet = _stamp(path), open_recordings(path)
+        takes = named_apart(takes, (take.name for take in takes_in(sheet)))
+        _rewrite(path, stamp, sheet, takes, {})
     return takes
 
 
-def _rewrite(path: Path, sheet: Sheet, added: Sequence[Take]) -> None:
-    """Keeps the title, the separator, the order of columns and the text of every cell."""
+def fold_edits(path: PathLike) -> list[Decision]:
+    """Write a file's pending edits into it and remove their journal, which ends their undo.
+
+    Returns the edits left out because the take had been changed by other means since.
+    """
+    path, edits = Path(path), Edits(path)
+    with locked(path):
+        if not (steps := edits.steps()):
+            return []
+        stamp, sheet = _stamp(path), open_recordings(path)
+        stored = takes_in(sheet)
+        takes, overruled = edited(stored, steps)
+        kept = {take.name: take for take in takes}
+        if changes := {t.name: kept.get(t.name) for t in stored if kept.get(t.name) is not t}:
+            _rewrite(path, stamp, sheet, [], changes)
+        edits.clear()
+    return overruled
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+
+
+def _rewrite(
+    path: Path, stamp: object, sheet: Sheet, added: list[Take], changes: dict[str, Take | None]
+) -> None:
+    """Keeps the title, the separator, the order of columns and the text of every other cell."""
     columns = sheet.columns(*COLUMNS)
-    new = [name for name in COLUMNS if name in _needed(added) and name not in columns]
+    needed = _needed([*added, *filter(None, changes.values())])
+    new = [name for name in COLUMNS if name in needed and name not in columns]
     header = [*sheet.header, *new]
     columns |= {name: str(len(sheet.header) + i) for i, name in enumerate(new)}
-    positions = [str(i) for i in range(len(header))]
     decimal_comma = sheet.separator != "," and bool(re.search(r"\d,\d", sheet.text[-2000:]))
     top = io.StringIO()
     top.write(sheet.text[: sheet.header_start])
     csv.writer(top, delimiter=sheet.separator, lineterminator="\n").writerow(header)
 
     def widened(block: pl.DataFrame) -> pl.DataFrame:
+        positions = [str(i) for i in range(len(header))]
         missing = (pl.lit(None, pl.String).alias(p) for p in positions if p not in block.columns)
         return block.with_columns(missing).select(positions)
 
     with replacing(path) as out:
-        out.write(top.getvalue().encode())
+        with path.open("rb") as old:
+            out.write(BOM_UTF8 * (old.read(3) == BOM_UTF8) + top.getvalue().encode())
+        name = path.stem
         for block in sheet.blocks():
+            is_data, block = sheet.is_data(block), widened(block)
+            given = sheet.words(columns["take"])
+            names = pl.when(is_data & (given != "")).then(given).forward_fill().fill_null(name)
+            block = block.with_columns(take=pl.when(is_data).then(names))
+            name = block.select(names.last()).item()
             if "take" in new:
-                name = pl.when(sheet.is_data()).then(as_text(pl.lit(path.stem)))
-                block = block.with_columns(name.alias(columns["take"]))
-            _write(out, widened(block), sheet.separator)
+                block = block.with_columns(as_text(pl.col("take")).alias(columns["take"]))
+            _write(out, widened(_changed(block, columns, changes)), sheet.separator)
         for block in _blocks(added):
             block = block.select(**{column: name for name, column in columns.items()})
             _write(out, widened(block), sheet.separator, decimal_comma)
+        if _stamp(path) != stamp:
+            raise HandwaveError(f"Another program changed {path} just now. Try again.")
+
+
+def _changed(
+    block: pl.DataFrame, columns: dict[str, str], changes: dict[str, Take | None]
+) -> pl.DataFrame:
+    deleted = [name for name, take in changes.items() if not take]
+    block = block.remove(pl.col("take").is_in(deleted))
+    for note in {"label", "label_source"} & columns.keys():
+        texts = {name: getattr(take, note) for name, take in changes.items() if take}
+        text = pl.col("take").replace_strict(texts, default=None, return_dtype=pl.String)
+        cells = pl.when(text.is_null()).then(columns[note]).otherwise(as_text(text))
+        block = block.with_columns(cells.alias(columns[note]))
+    return block
 
 
 def _needed(takes: Sequence[Take]) -> set[str]:
