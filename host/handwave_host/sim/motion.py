@@ -112,7 +112,9 @@ def repeat(
     path: Floats = (np.transpose(waves) * size[:, None]) @ harmonics
     path *= conditions.size * np.exp(0.1 * conditions.variation * random.randn())
     stray = wander(n, 6, 0, min(per_s, 1), random) * _STRAY * conditions.variation
-    return path * fade(n, 0.45 / per_s) + stray * fade(n, 0.6)
+    path *= fade(n, 0.45 / per_s)
+    path += stray * fade(n, 0.6)
+    return path
 
 
 def sense(

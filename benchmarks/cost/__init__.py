@@ -1,0 +1,1 @@
+"""Instruction counts, from running machine code for the boards' processors."""
