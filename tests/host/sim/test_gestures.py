@@ -23,6 +23,18 @@ def test_a_take_depends_on_its_seed_alone():
     assert not np.array_equal(alone, make_takes(["zigzag"], 1, seed=4)[0].samples)
 
 
+def test_every_machine_simulates_the_same_readings():
+    sample = make_takes(["zigzag"], 1, seed=3)[0].samples[80]
+    assert np.rint(sample * np.repeat([2048, 16.4], 3)).tolist() == [
+        -1389,
+        31,
+        2092,
+        -501,
+        2271,
+        2537,
+    ]
+
+
 def test_every_gesture_moves_as_a_hand_can_between_rests():
     for take in make_takes([*GESTURES, *REPEATING, "walking", "restless"], 2):
         accel, gyro = take.samples[:, :3], take.samples[:, 3:]
@@ -59,10 +71,10 @@ def test_a_stream_is_still_outside_its_truth():
 @pytest.mark.parametrize("per_s", [0.3, 1, 5])
 def test_the_count_is_the_number_of_strokes(per_s):
     stream = make_stream([Ongoing("wring", 20, per_s)], conditions=Conditions(gyro_offset_dps=0))
-    roll = np.cumsum(stream.take.samples[:, 3])
-    spectrum = np.abs(np.fft.rfft(np.gradient(roll)))
+    roll = stream.take.samples[:, 3]
+    sides = np.sign(roll[np.abs(roll) > 0.3 * np.abs(roll).max()])
     assert stream.truth[0].count == 20 * per_s
-    assert spectrum.argmax() == pytest.approx(20 * per_s, rel=0.05)
+    assert (np.count_nonzero(np.diff(sides)) + 1) / 2 == pytest.approx(20 * per_s, abs=1)
 
 
 def test_conditions_of_the_sensor():

@@ -1,0 +1,1 @@
+"""Takes and results, shown to a person."""
