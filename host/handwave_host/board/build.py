@@ -25,7 +25,7 @@ def architecture_of(mpy: int, release: str) -> str:
     found, number = (mpy & 0xFF, mpy >> 8 & 3), mpy >> 10 & 0xF
     if found < _FORMAT:
         raise HandwaveError(
-            f"MicroPython {release} is too old. Install 1.24 or later from micropython.org/download."
+            f"MicroPython {release} is too old. Update it from micropython.org/download."
         )
     if found > _FORMAT or number >= len(_ARCHITECTURES):
         raise HandwaveError(

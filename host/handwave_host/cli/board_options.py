@@ -1,0 +1,26 @@
+"""What the commands that talk to a board share."""
+
+import signal
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PIN = click.IntRange(0, 63)
+_REMEMBERED = "[default: the one remembered on the board]"
+
+port = click.option("--port", help="The board's serial port. [default: the only board plugged in]")
+
+
+def pins(function: F) -> F:
+    scl = click.option("--scl", type=_PIN, help=f"The GPIO of the sensor's SCL. {_REMEMBERED}")
+    sda = click.option("--sda", type=_PIN, help=f"The GPIO of the sensor's SDA. {_REMEMBERED}")
+    return scl(sda(function))
+
+
+def end_cleanly_when_terminated() -> None:
+    """Treat a request to terminate like Ctrl-C, so that the board is left in order."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's `&` has it ignored

@@ -1,0 +1,55 @@
+"""Boots unix MicroPython as a board. Arguments: folder, epoch in ms, chip, programs to run."""
+
+import os
+import sys
+
+import uctypes
+import vfs
+from sim_flash import Flash
+from sim_layout import READY, SIZE
+from sim_machine import libc
+from sim_rig import Rig
+from sim_world import RealClock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_PR_SET_PDEATHSIG, _SIGKILL = 1, 9
+_READ_AND_WRITE, _SHARED = 3, 1
+
+
+def _assemble(folder: str, epoch_ms: int, chip: str) -> None:
+    libc.func("i", "prctl", "il")(_PR_SET_PDEATHSIG, _SIGKILL)  # never outlive the host
+    with open(folder + "/world", "r+b") as shared:
+        mmap = libc.func("p", "mmap", "pLiiil")
+        address = mmap(0, SIZE, _READ_AND_WRITE, _SHARED, shared.fileno(), 0)
+    rig = Rig(chip=chip, memory=uctypes.bytearray_at(address, SIZE), clock=RealClock(epoch_ms))
+    rig.sensor.motion = open(folder + "/motion", "rb")
+    journal = open(folder + "/journal", "ab") if "journal" in os.listdir(folder) else None
+    flash: Any = Flash(open(folder + "/flash", "r+b"), rig.world, journal)
+    if flash.is_blank():  # anything else must mount, so that corruption shows
+        vfs.VfsLfs2.mkfs(flash)
+    vfs.umount("/")
+    vfs.mount(vfs.VfsLfs2(flash), "/")  # type: ignore[abstract]
+    sys.path[:] = ["", ".frozen", "/lib"]
+
+
+def _boot() -> None:
+    folder, epoch_ms, chip, *programs = sys.argv[1:]
+    _assemble(folder, int(epoch_ms), chip)
+    present = [name for name in programs if name in os.listdir("/")]
+    ready = READY
+    # The programs share the REPL's globals, which must look as a board's do.
+    names = globals()
+    names.clear()
+    names["__name__"] = "__main__"
+    try:
+        print(ready.decode(), end="")
+        for name in present:
+            execfile(name, names)  # noqa: F821
+    except SystemExit:
+        pass
+
+
+_boot()

@@ -1,0 +1,60 @@
+"""The world around the simulated processor: memory that outlives its resets.
+
+The host maps the same memory, so a test brings about a fault by setting one of these numbers.
+"""
+
+NUMBERS = (  # (name, first value), 32 bits each
+    # The sensor and its wiring.
+    ("scl", 22),
+    ("sda", 21),
+    ("address", 0x68),
+    ("who_am_i", 0x68),  # any other value also gives the MPU6500's registers and reset values
+    ("fifo_bytes", 1024),
+    ("clock_permille", 1000),  # the sample clock's speed
+    ("gain_permille", 1000),
+    ("noise", 1),  # 0 also takes away the offsets, so that samples can be compared exactly
+    # Faults.
+    ("supply_dip", 1),  # resets the sensor once; set at first, for power-on
+    ("unplugged", 0),  # the errno of every transfer
+    ("fail_at", 0),  # the value of `transfers` at which one breaks off half way
+    ("fail_errno", 116),
+    ("sda_held", 0),  # for this many clocks; -1 for ever
+    ("overflow_flag", -1),  # stuck at 0 or 1
+    ("torn_every", 0),  # every so many FIFO counts catch a sample half written
+    ("stolen_bytes", 0),  # leave the FIFO once, unseen
+    ("stall_ms", 0),  # the processor is held up once, just before a FIFO read
+    ("cut_at", 0),  # the value of `flash_operations` at which the power fails
+    # What has happened.
+    ("transfers", 0),
+    ("flash_operations", 0),
+    ("watchdog_ms", 0),
+    ("watchdog_fed_ms", 0),
+    # The motion: a stretch of the motion file, in samples at MOTION_HZ.
+    ("motion_first", 0),
+    ("motion_count", 0),
+    ("motion_loops", 0),
+    ("motion_began_ms", 0),
+    # The sensor's own state.
+    ("sampled_ms", 0),
+    ("sampled_us", 0),
+    ("ready_ms", 0),
+    ("fifo_head", 0),
+    ("fifo_count", 0),
+    ("fifo_last", 0),
+)
+BLOCKS = (  # (name, bytes), after the numbers
+    ("registers", 128),
+    ("fifo", 1024),
+    ("outputs", 64),  # each pin's level as the program set it
+    ("grounded", 64),  # not 0 where something outside, such as a button, pulls a pin low
+)
+SIZE = 4 * len(NUMBERS) + sum(size for _, size in BLOCKS)
+
+# The motion file holds six big-endian int16 a sample, at the sensor's widest ranges.
+MOTION_HZ = 100
+COUNTS_PER_G = 2048
+COUNTS_PER_10_DPS = 164
+
+READY = b"\x06"  # the boot script's first output, once the flash is mounted
+HARD_RESET = 98  # the interpreter's exit status
+POWER_CUT = 99

@@ -1,0 +1,100 @@
+"""The virtual board's processor: one run of MicroPython, from a reset to the next."""
+
+import os
+import re
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from handwave.errors import HandwaveError
+from handwave_host.sim.onboard.sim_layout import READY
+from handwave_host.sim.runtime import ONBOARD
+
+_FRIENDLY_BANNER = re.compile(rb"MicroPython [^\n]*\n.*?>>> \r?\n(?=raw REPL)", re.DOTALL)
+
+
+class Processor:
+    """`raw` starts it as a soft reset from the raw REPL does: there again, without main.py."""
+
+    def __init__(self, interpreter: Path, heap: str, arguments: list[str], raw: bool) -> None:
+        programs = ["boot.py"] if raw else ["boot.py", "main.py"]
+        boot = str(ONBOARD / "sim_boot.py")
+        self._process = subprocess.Popen(
+            [str(interpreter), "-X", f"heapsize={heap}", "-i", boot, *arguments, *programs],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            bufsize=0,
+            env={},  # without a home, no history file is written
+            start_new_session=True,  # Ctrl-C at the host's terminal is not for the board
+        )
+        assert self._process.stdin
+        assert self._process.stdout
+        self._input, self._output = self._process.stdin, self._process.stdout
+        self._tail = b""
+        self._held = b"" if raw else None
+        if (first := self._output.read(1)) != READY:
+            self._input.close()
+            complaint = (first + self._output.read()).decode(errors="replace")
+            self.stop()
+            raise HandwaveError(
+                f"{interpreter} cannot boot as a board. It needs ffi and littlefs: {complaint}"
+            )
+        os.set_blocking(self._input.fileno(), False)
+        if raw:
+            self.write(b"\x01")
+
+    def fileno(self) -> int:
+        return self._output.fileno()
+
+    @property
+    def left_raw_repl(self) -> bool:
+        """Whether its last words were the raw REPL's answer to a soft reset."""
+        return self._tail.endswith(b"OK\r\n")
+
+    def read(self) -> bytes | None:
+        """Its output, or None once it has ended."""
+        data = self._output.read(4096)
+        if not data:
+            return None
+        self._tail = (self._tail + data)[-4:]
+        if self._held is None:
+            return data
+        self._held += data
+        if b"raw REPL" not in self._held:
+            return b""
+        data, self._held = _FRIENDLY_BANNER.sub(b"", self._held, count=1), None
+        return data
+
+    def write(self, data: bytes) -> None:
+        """Input that it has no room for is lost, as on a UART."""
+        for part in re.split(b"(\x03)", data):
+            if part and not (part == b"\x03" and self._interrupt()):
+                with suppress(BrokenPipeError):
+                    self._input.write(part)
+
+    def stop(self, wait: bool = False) -> int:
+        """End it, or wait for its own end, and give its exit status."""
+        if not wait:
+            self._process.kill()
+        status = self._process.wait()
+        self._input.close()
+        self._output.close()
+        return status
+
+    def _interrupt(self) -> bool:
+        """Raise KeyboardInterrupt in running code, if there is any.
+
+        The unix build catches SIGINT while it runs code and dies of it otherwise, so it is frozen
+        between the look and the signal.
+        """
+        pid = self._process.pid
+        os.kill(pid, signal.SIGSTOP)
+        os.waitid(os.P_PID, pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        caught = Path(f"/proc/{pid}/status").read_text().partition("SigCgt:")[2].split()[0]
+        running = bool(int(caught, 16) >> (signal.SIGINT - 1) & 1)
+        if running:
+            os.kill(pid, signal.SIGINT)
+        os.kill(pid, signal.SIGCONT)
+        return running
