@@ -1,0 +1,39 @@
+"""Gesture recognition for an ESP32 with an MPU6050.
+
+import handwave
+for gesture in handwave.Recognizer("gestures.hwt", scl=22, sda=21):
+    print(gesture.label)
+"""
+
+import os
+import sys
+
+from handwave.errors import HandwaveError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from handwave.recognizer import Recognizer
+
+__all__ = ("HandwaveError", "Recognizer")
+
+_ON_BOARD = sys.implementation.name == "micropython"
+
+
+def __getattr__(name: str) -> object:
+    # The recogniser needs a board; the rest of the package also serves the host.
+    if name == "Recognizer":
+        from handwave.recognizer import Recognizer
+
+        return Recognizer
+    if _ON_BOARD:  # where `from handwave import module` ends here, instead of going on to import it
+        return getattr(__import__("handwave." + name), name)
+    raise AttributeError(name)
+
+
+if _ON_BOARD:
+    # A deployment brings firmware and table in one folder. If the power failed before the table
+    # left that folder, it must take its place before this firmware reads the old one.
+    try:
+        os.rename("/handwave/pending.hwt", "/gestures.hwt")
+    except OSError:
+        pass
