@@ -1,0 +1,153 @@
+"""Putting the firmware and a table on boards."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from handwave.errors import HandwaveError
+from handwave.table import Table
+from handwave_host.board import build
+from handwave_host.board.link import BoardError, Link, LinkLost, System, chunks, connect
+from handwave_host.board.ports import find_port
+from handwave_host.files import PathLike
+from handwave_host.progress import track
+from handwave_host.tables import load_table
+
+PACKAGE = "/lib/handwave"
+TABLE = "/gestures.hwt"
+PROGRAM = "/main.py"
+
+_STAGED_TABLE, _STAGED_PROGRAM = "pending.hwt", "main.py"
+
+
+@dataclass
+class Deployment:
+    """What happened on one board. `error` is None on success. Paths are the board's."""
+
+    port: str
+    error: str | None = None
+    system: System | None = None
+    copied: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    own_program: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+def deploy(
+    table: Table | PathLike,
+    ports: Sequence[str] = (),
+    *,
+    scl: int | None = None,
+    sda: int | None = None,
+) -> list[Deployment]:
+    """Install firmware and `table` on each of `ports` (default: the only board), and start them.
+
+    Only what changed is sent. It is verified and loaded on the board before it replaces anything,
+    and a power cut leaves the old firmware and table or the new. The starter main.py goes only
+    where there is no program of the user's. Pins that are given are remembered on the board.
+
+    A bad table, or no board at all, raises HandwaveError. One board's failure is in its result.
+    """
+    data = bytes((table if isinstance(table, Table) else load_table(table)).data)
+
+    def attempt(port: str) -> Deployment:
+        result = Deployment(port)
+        try:
+            with connect(port) as link:
+                _install(link, data, scl, sda, result)
+        except LinkLost as error:
+            result.error = f"{error} It holds the old firmware and table or the new, whole."
+        except HandwaveError as error:
+            result.error = str(error)
+        return result
+
+    ports = list(dict.fromkeys(ports)) or [find_port()]
+    if len(ports) == 1:  # in this thread, where progress is shown and Ctrl-C arrives
+        return [attempt(ports[0])]
+    with ThreadPoolExecutor(len(ports)) as pool:
+        return list(pool.map(attempt, ports))
+
+
+def _install(link: Link, table: bytes, scl: int | None, sda: int | None, out: Deployment) -> None:
+    out.system = link.system()
+    firmware = build.firmware_files(out.system.architecture)
+    starter = build.starter_program()
+    link.load("installer")
+    if obstacle := link.call("obstacle"):
+        raise HandwaveError(
+            f"{obstacle} on the board at {link.port} would hide the firmware from "
+            "`import handwave`. Rename it."
+        )
+    link.call("tidy")
+
+    present = link.call("digests", PACKAGE, TABLE, PROGRAM)
+    wanted = {f"{PACKAGE}/{name}": data for name, data in firmware.items()} | {TABLE: table}
+    # A main.py is ours if it is the starter, of this version or as an earlier one left it.
+    ours = (None, _digest(starter), link.call("earlier_starter"))
+    out.own_program = present.get(PROGRAM) not in ours
+    if not out.own_program:
+        wanted[PROGRAM] = starter
+    changed = [path for path, data in wanted.items() if present.get(path) != _digest(data)]
+    stale = sorted(present.keys() - wanted.keys() - {PROGRAM})
+
+    try:
+        _stage(link, wanted, changed, whole_package=any(map(_in_package, changed + stale)))
+        link.call("rehearse")
+        pins = link.call("check_pins", scl, sda)
+    except BoardError as error:
+        link.call("tidy")
+        if error.flash_is_full:
+            raise HandwaveError(
+                f"{error} It has {link.call('free_bytes') // 1024} kB free, too little to hold the "
+                "new files beside the old. Nothing was changed."
+            ) from error
+        raise
+    link.call("commit")
+    _verify(link, link.call("digests", PACKAGE, TABLE, PROGRAM), wanted.items())
+    out.copied, out.removed = changed, stale
+
+    settings: dict[str, object] = {} if out.own_program else {"starter": _digest(starter)}
+    if scl is not None or sda is not None:
+        settings |= {"scl": pins[0], "sda": pins[1]}
+    link.call("remember", settings)
+    try:
+        note = link.call("check_sensor")
+    except BoardError as error:
+        note = str(error)
+    out.notes += [note] if note else []
+
+
+def _stage(link: Link, wanted: dict[str, bytes], changed: list[str], whole_package: bool) -> None:
+    """Put what changed, and the rest of the package if need be, in the board's scratch folder."""
+    names = {path: path.removeprefix(f"{PACKAGE}/") for path in wanted}
+    names |= {TABLE: _STAGED_TABLE, PROGRAM: _STAGED_PROGRAM}
+    kept = [path for path in wanted if whole_package and _in_package(path) and path not in changed]
+    calls: list[tuple[str, tuple[object, ...]]] = [("keep", (names[path],)) for path in kept]
+    for path in changed:
+        pieces = chunks(wanted[path])
+        calls += [
+            ("receive", (names[path], piece, i == 0, i == len(pieces) - 1))
+            for i, piece in enumerate(pieces)
+        ]
+    for function, arguments in track(calls, "Copying"):
+        link.call(function, *arguments)
+    staged = link.call("staged_digests")
+    _verify(link, staged, ((names[path], wanted[path]) for path in changed + kept))
+
+
+def _verify(link: Link, found: dict[str, str], files: Iterable[tuple[str, bytes]]) -> None:
+    for name, data in files:
+        if found.get(name) != _digest(data):
+            raise HandwaveError(
+                f"{name} did not reach the board on {link.port} intact. Deploy again; if that "
+                "fails too, try another cable."
+            )
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _in_package(path: str) -> bool:
+    return path.startswith(f"{PACKAGE}/")

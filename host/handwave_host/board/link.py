@@ -1,0 +1,216 @@
+"""Calls from the host to functions on a board.
+
+    with connect(port) as link:
+        link.load("examiner")                      # onboard/examiner.py
+        link.call("remember_pins", 22, 21)
+        for item in link.stream("search", None, None):
+            ...
+
+Arguments and results travel as JSON, so text is never run as code.
+"""
+
+import base64
+import json
+import re
+import time
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mpremote.transport import TransportError
+
+from handwave.errors import HandwaveError
+from handwave_host.board import build
+from handwave_host.board.ports import find_port
+from handwave_host.board.repl import PATIENCE_S, Repl
+from handwave_host.text import shown
+
+DRIVER = ("__init__", "errors", "settings", "wiring", "bus", "mpu6050")
+"""The modules of the firmware that it takes to read the sensor."""
+
+_ONBOARD = Path(__file__).with_name("onboard")
+_MESSAGE = re.compile(rb"@hw ([0-9a-f]{8}) (.*?)\r?\n")
+_REBOOT = b"rst:0x"
+_CHUNK = 1536
+_ENOSPC = 28
+
+
+class LinkLost(HandwaveError):
+    """The board was unplugged, was reset or hangs."""
+
+
+class BoardError(HandwaveError):
+    """An exception on the board. `kind` is the name of its class."""
+
+    def __init__(self, port: str, kind: str, message: str, errno: int | None) -> None:
+        self.kind, self.flash_is_full = kind, kind == "OSError" and errno == _ENOSPC
+        if self.flash_is_full:
+            message = f"The flash of the board on {port} is full. Delete files from it."
+        elif kind == "MemoryError":
+            message = f"The board on {port} ran out of RAM. Train with a lower --max-templates."
+        elif kind != "HandwaveError":
+            message = f"The board on {port} reported {kind}: {message}. Run `handwave doctor`."
+        super().__init__(shown(message))
+
+
+@dataclass(frozen=True)
+class System:
+    """What runs on a board."""
+
+    release: str
+    machine: str
+    mpy: int
+
+    @property
+    def architecture(self) -> str:
+        """Raises HandwaveError if the firmware cannot run there."""
+        return build.architecture_of(self.mpy, self.release)
+
+
+class Link:
+    """A board whose program is stopped. Get one from `connect`."""
+
+    def __init__(self, port: str, repl: Repl) -> None:
+        self.port = port
+        self.damaged_lines = 0
+        """Messages dropped for a wrong checksum."""
+        self._repl = repl
+        self._busy = False
+
+    def load(self, script: str) -> None:
+        """Run `onboard/SCRIPT.py` on the board, which makes its functions callable."""
+        self._run((_ONBOARD / f"{script}.py").read_bytes())
+
+    def lend(self, modules: tuple[str, ...] = DRIVER) -> None:
+        """Make these firmware modules importable, from RAM, whatever is on the board's flash."""
+        files = build.firmware_files(self.system().architecture)
+        self.load("loan")
+        for module in modules:
+            for chunk in chunks(files[f"{module}.mpy"]):
+                self.call("lend", f"/handwave/{module}.mpy", chunk)
+
+    def system(self) -> System:
+        return System(*self.call("describe"))
+
+    def call(self, function: str, *arguments: object) -> Any:
+        results = self._run(_request(function, arguments, stream=False))
+        if not results:
+            raise self._lost("garbled its answer")
+        return results[0]
+
+    def stream(
+        self, function: str, *arguments: object, patience_s: float = PATIENCE_S
+    ) -> Generator[Any]:
+        """The items of a generator on the board, which must yield at least every `patience_s`.
+
+        It may be abandoned: the next use of the link interrupts it.
+        """
+        for kind, value in self._messages(_request(function, arguments, stream=True), patience_s):
+            if kind == "item":
+                yield value
+
+    def take_over(self) -> None:
+        with self._guarded():
+            self._repl.interrupt()
+            # First of all, since a watchdog may be about to fire.
+            self._run(b"import machine\nmachine.WDT(timeout=60000)")
+            self._repl.soft_reset()
+        self.load("agent")
+
+    def restart(self) -> None:
+        """Reset the board, which starts its program and ends our watchdog."""
+        self._start(b"import machine\nmachine.reset()")
+        with suppress(OSError):  # a native USB port vanishes at once
+            self._repl.receive(_REBOOT, within_s=0.1)
+
+    def _run(self, code: bytes) -> list[Any]:
+        return [value for _, value in self._messages(code, PATIENCE_S)]
+
+    def _start(self, code: bytes) -> None:
+        with self._guarded():
+            if self._busy:
+                self._repl.interrupt()
+            self._busy = True
+            self._repl.exec_raw_no_follow(code)
+
+    def _messages(self, code: bytes, patience_s: float) -> Iterator[tuple[str, Any]]:
+        self._start(code)
+        failure = None
+        deadline = time.monotonic() + patience_s
+        while not (line := self._read(b"\n", b"\x04", deadline=deadline)).endswith(b"\x04"):
+            message = _MESSAGE.search(line)
+            if message and zlib.crc32(message[2]) == int(message[1], 16):
+                kind, value = json.loads(message[2])
+                if kind == "error":
+                    failure = BoardError(self.port, *value)
+                else:
+                    yield kind, value
+                deadline = time.monotonic() + patience_s
+            elif _REBOOT in line:
+                raise self._lost("was reset")
+            elif b"@hw" in line:
+                self.damaged_lines += 1
+        traceback = self._read(b"\x04", deadline=deadline)[:-1].decode(errors="replace").strip()
+        self._busy = False
+        if traceback:
+            kind, _, text = traceback.splitlines()[-1].partition(": ")
+            raise BoardError(self.port, kind, text, None)
+        if failure:
+            raise failure
+
+    def _read(self, *endings: bytes, deadline: float) -> bytes:
+        with self._guarded():
+            data = self._repl.receive(*endings, within_s=deadline - time.monotonic())
+        if data is None:
+            raise self._lost("stopped answering")
+        return data
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except TransportError as error:
+            raise self._lost("stopped answering") from error
+        except OSError as error:
+            raise self._lost("was disconnected") from error
+
+    def _lost(self, how: str) -> LinkLost:
+        return LinkLost(
+            f"The board on {self.port} {how}. Check its cable and power, and try again."
+        )
+
+
+@contextmanager
+def connect(port: str | None = None) -> Iterator[Link]:
+    """Stop the program on the board at `port` (default: the only board), and restart it after."""
+    port = port or find_port()
+    repl = Repl(port)
+    link = Link(port, repl)
+    try:
+        link.take_over()
+        try:
+            yield link
+        except LinkLost:
+            raise
+        except BaseException:
+            with suppress(HandwaveError):
+                link.restart()
+            raise
+        link.restart()
+    finally:
+        repl.close()
+
+
+def chunks(data: bytes) -> list[str]:
+    """`data` in base64, in pieces that suit a small heap. There is always one."""
+    starts = range(0, max(len(data), 1), _CHUNK)
+    return [base64.b64encode(data[at : at + _CHUNK]).decode() for at in starts]
+
+
+def _request(function: str, arguments: tuple[object, ...], stream: bool) -> bytes:
+    # MicroPython's JSON does not join escaped surrogates, so text goes as UTF-8.
+    text = json.dumps(arguments, ensure_ascii=False).encode()
+    return f"serve({function},{text!r},{stream})".encode()

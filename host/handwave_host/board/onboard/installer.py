@@ -1,0 +1,182 @@
+"""Replaces firmware and table so that a power cut leaves both old or both new.
+
+No rename can replace a folder. But `import` looks in / before /lib, so one rename of the finished
+package to /handwave makes it the firmware in use. It carries its table, which it puts in place
+itself if the power fails next (see the package's __init__). What follows only tidies up.
+"""
+
+import binascii
+import hashlib
+import json
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from agent import forget_firmware
+
+_HOME = "/lib/handwave"
+_AHEAD = "/handwave"
+_TABLE = "/gestures.hwt"
+_SCRATCH = "/.handwave-part"
+_STAGE = _SCRATCH + "/handwave"
+_PENDING = "/pending.hwt"
+
+_receiving: "dict[str, Any]" = {}
+
+
+def _exists(path: str) -> bool:
+    try:
+        os.stat(path)
+    except OSError:
+        return False
+    return True
+
+
+def _is_folder(path: str) -> bool:
+    return _exists(path) and bool(os.stat(path)[0] & 0x4000)
+
+
+def _files(path: str) -> "Iterator[str]":
+    if _is_folder(path):
+        for name in os.listdir(path):
+            yield from _files(path + "/" + name)
+    elif _exists(path):
+        yield path
+
+
+def _remove(path: str) -> None:
+    if _is_folder(path):
+        for name in os.listdir(path):
+            _remove(path + "/" + name)
+        os.rmdir(path)
+    elif _exists(path):
+        os.remove(path)
+
+
+def _make_folder(path: str) -> None:
+    if path and not _exists(path):
+        _make_folder(path.rpartition("/")[0])
+        os.mkdir(path)
+
+
+def _chunks(path: str) -> "Iterator[bytes]":
+    with open(path, "rb") as file:
+        while chunk := file.read(512):
+            yield chunk
+
+
+def _digest(path: str) -> str:
+    digest = hashlib.sha256()
+    for chunk in _chunks(path):
+        digest.update(chunk)
+    return binascii.hexlify(digest.digest()).decode()
+
+
+def digests(*paths: str) -> "dict[str, str]":
+    return {name: _digest(name) for path in paths for name in _files(path)}
+
+
+def staged_digests() -> "dict[str, str]":
+    return {name[len(_STAGE) + 1 :]: _digest(name) for name in _files(_STAGE)}
+
+
+def obstacle() -> "str | None":
+    """Something of the user's that `import handwave` would find instead of the firmware."""
+    if _exists(_AHEAD + ".py"):
+        return _AHEAD + ".py"
+    if _exists(_AHEAD) and not (_exists(_AHEAD + "/errors.mpy") or _exists(_AHEAD + "/errors.py")):
+        return _AHEAD
+    return None
+
+
+def tidy() -> None:
+    """Finish a deployment that had taken effect, and clear away one that had not."""
+    while _receiving:
+        try:
+            _receiving.popitem()[1].close()
+        except OSError:  # the flash is full
+            pass
+    _remove(_SCRATCH)
+    if _exists(_AHEAD):
+        if _exists(_AHEAD + _PENDING):
+            os.rename(_AHEAD + _PENDING, _TABLE)
+        _remove(_HOME)
+        _make_folder("/lib")
+        os.rename(_AHEAD, _HOME)
+
+
+def free_bytes() -> int:
+    status = os.statvfs("/")
+    return int(status[0] * status[3])
+
+
+def receive(name: str, chunk: str, first: bool, last: bool) -> None:
+    """Stage a file. It stays open between chunks, since every close rewrites a block."""
+    if first:
+        _make_folder((_STAGE + "/" + name).rpartition("/")[0])
+        _receiving[name] = open(_STAGE + "/" + name, "wb")
+    _receiving[name].write(binascii.a2b_base64(chunk))
+    if last:
+        _receiving.pop(name).close()
+
+
+def keep(name: str) -> None:
+    """Stage a file of the firmware that has not changed."""
+    _make_folder((_STAGE + "/" + name).rpartition("/")[0])
+    with open(_STAGE + "/" + name, "wb") as file:
+        for chunk in _chunks(_HOME + "/" + name):
+            file.write(chunk)
+
+
+def rehearse() -> None:
+    """Load what is about to be used, so that a lack of RAM shows while the old is still there."""
+    if _exists(_STAGE + "/__init__.mpy"):
+        sys.path.insert(0, _SCRATCH)
+    forget_firmware()
+    from handwave.recognizer import Pipeline, Table  # type: ignore[attr-defined]
+
+    Pipeline(Table.load(_STAGE + _PENDING if _exists(_STAGE + _PENDING) else _TABLE))
+
+
+def commit() -> None:
+    if _exists(_STAGE + "/main.py"):
+        os.rename(_STAGE + "/main.py", _SCRATCH + "/main.py")
+    if _exists(_STAGE + "/__init__.mpy"):
+        os.rename(_STAGE, _AHEAD)
+    elif _exists(_STAGE + _PENDING):
+        os.rename(_STAGE + _PENDING, _TABLE)
+    if _exists(_SCRATCH + "/main.py"):
+        os.rename(_SCRATCH + "/main.py", "/main.py")
+    tidy()
+
+
+def earlier_starter() -> object:
+    """The digest of the last starter deployed. The firmware may be absent or broken by now."""
+    try:
+        with open("/handwave.json") as file:
+            return json.load(file)["starter"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def remember(changes: "dict[str, object]") -> None:
+    from handwave import settings
+
+    settings.remember(**changes)
+
+
+def check_pins(scl: "int | None", sda: "int | None") -> "tuple[int, int]":
+    from handwave.wiring import choose_pins
+
+    return choose_pins(scl, sda)
+
+
+def check_sensor() -> "str | None":
+    from handwave.bus import Bus
+    from handwave.mpu6050 import MPU6050
+
+    return MPU6050(Bus(), 50, 0, 0).warning

@@ -1,0 +1,36 @@
+"""Runs the deployed recogniser for `handwave monitor`."""
+
+import os
+from time import sleep_ms, ticks_diff, ticks_ms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_STATUS_MS = 500
+
+
+def is_deployed(table: str) -> bool:
+    try:
+        __import__("handwave.recognizer")
+        os.stat(table)
+    except (ImportError, OSError, ValueError):  # the last, if compiled for another MicroPython
+        return False
+    return True
+
+
+def watch(table: str, scl: "int | None", sda: "int | None") -> "Iterator[object]":
+    """Events, and the sensor's state in between, which also shows that the board is alive."""
+    from handwave.recognizer import POLL_MS, Recognizer
+
+    recognizer = Recognizer(table, scl=scl, sda=sda, refusals=True)
+    sensor = recognizer.sensor
+    yield {"labels": list(recognizer.table.labels), "warning": sensor.warning}
+    reported = ticks_ms()
+    while True:
+        while event := recognizer.poll():
+            yield {"event": {name: getattr(event, name) for name in event.FIELDS}}
+        if ticks_diff(ticks_ms(), reported) >= _STATUS_MS:
+            reported = ticks_ms()
+            yield {"problem": sensor.problem, "faults": sensor.faults}
+        sleep_ms(POLL_MS)

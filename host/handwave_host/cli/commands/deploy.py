@@ -1,0 +1,53 @@
+import dataclasses
+import json
+from pathlib import Path
+
+import click
+
+from handwave_host.cli import board_options, options
+from handwave_host.text import counted
+
+
+@click.command()
+@options.table
+@click.option(
+    "--port",
+    "ports",
+    multiple=True,
+    help="A board's serial port; repeat it for several. [default: the only board plugged in]",
+)
+@board_options.pins
+@options.as_json
+def command(
+    table: Path, ports: tuple[str, ...], scl: int | None, sda: int | None, as_json: bool
+) -> None:
+    """Put the firmware and TABLE on a board, verify them and start it.
+
+    The table becomes /gestures.hwt. A main.py of your own stays as it is; a board without one gets
+    a starter that prints each gesture.
+
+    \b
+    Example:
+      handwave deploy gestures.hwt
+    """
+    from handwave_host.board.deploy import deploy
+
+    board_options.end_cleanly_when_terminated()
+    results = deploy(table, ports, scl=scl, sda=sda)
+    for result in results:
+        if as_json:
+            click.echo(json.dumps(dataclasses.asdict(result)))
+        elif not result.error:
+            work = (
+                f"copied {counted(len(result.copied), 'file')}" if result.copied else "up to date"
+            )
+            work += f", removed {len(result.removed)} stale" if result.removed else ""
+            program = "your own main.py" if result.own_program else "the starter main.py"
+            click.echo(f"{result.port}: {work}, verified, started {program}.")
+        for note in result.notes:
+            click.echo(f"{result.port}: {note}", err=True)
+    if errors := [result for result in results if result.error]:
+        lines = [f"{r.error}" if r.port in f"{r.error}" else f"{r.port}: {r.error}" for r in errors]
+        if len(results) > 1:
+            lines.insert(0, f"{len(errors)} of {len(results)} boards failed.")
+        raise click.ClickException("\n".join(lines))

@@ -1,0 +1,36 @@
+import dataclasses
+import json
+
+import click
+
+from handwave_host.cli import board_options, options
+
+_COLOURS = {"ok": "green", "note": "yellow", "failed": "red"}
+
+
+@click.command()
+@board_options.port
+@board_options.pins
+@options.as_json
+def command(port: str | None, scl: int | None, sda: int | None, as_json: bool) -> None:
+    """Check the port, MicroPython, the wiring and the sensor.
+
+    It works on bare MicroPython, finds the sensor's pins and remembers them on the board.
+
+    \b
+    Example:
+      handwave doctor
+    """
+    from handwave_host.board.doctor import doctor
+
+    board_options.end_cleanly_when_terminated()
+    checks = doctor(port, scl=scl, sda=sda)
+    for check in checks:
+        if as_json:
+            click.echo(json.dumps(dataclasses.asdict(check)))
+        else:
+            status = click.style(f"{check.status:7}", fg=_COLOURS[check.status])
+            text = "" if check.status == "failed" else check.text
+            click.echo(f"{status}{check.name:13}{text}".rstrip())
+    if failures := [check.text for check in checks if check.status == "failed"]:
+        raise click.ClickException(" ".join(failures))
