@@ -10,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from bs4.dammit import UnicodeDammit
+from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
 from handwave_host.text import shown
+
+Floats = NDArray[np.float64]
 
 MAX_BYTES = 500_000_000
 """The most that one command reads: about 7 million samples, or 20 hours at 100 Hz."""
@@ -29,7 +31,7 @@ _SEPARATORS = ",;\t|"
 _HEADER_LINES = 100
 _MAX_HEADER_CHARS = 20_000
 _MAX_COLUMNS = 300
-_BLOCK_CHARS = 8_000_000  # cells as text take several times the file's size, so work in blocks
+_BLOCK_CHARS = 4_000_000  # cells as text take several times the file's size, so work in blocks
 
 _FORMULA = r"'*[=+\-@\t\r][\s\S]"
 _SIGNED_NUMBER = r"^[+-]\d+([.,]\d+)?$"
@@ -63,7 +65,8 @@ class Sheet:
     def rows(self) -> Iterator[pl.DataFrame]:
         """The blocks without blank rows, comments and repeats of the header."""
         for block in self.blocks():
-            block = block.filter(self.is_data(block))
+            if not (is_data := self.is_data(block)).all():
+                block = block.filter(is_data)
             if _SURPLUS in block.columns:
                 self.refuse(
                     block.filter(cell(_SURPLUS) != ""),
@@ -90,12 +93,13 @@ class Sheet:
         text = cell(column) if padded else pl.col(column).fill_null("")
         return text.str.replace(f"^'({_FORMULA})", "${1}")
 
-    def numbers(self, block: pl.DataFrame, column: str, blanks: bool = False) -> pl.Series:
-        """A column's finite numbers. Anything else is an error, but for blanks if allowed."""
-        values = block[column].cast(pl.Float64, strict=False)
-        if values.null_count() > block[column].null_count():
-            values = block.select(number(pl.col(column))).to_series()
-        sound = np.abs(values.to_numpy()) < 1e30
+    def numbers(self, block: pl.DataFrame, column: str, blanks: bool = False) -> Floats:
+        """A column's finite numbers. Anything else is an error, but for blanks (NaN) if allowed."""
+        parsed = block[column].cast(pl.Float64, strict=False)
+        if parsed.null_count() > block[column].null_count():
+            parsed = block.select(number(pl.col(column))).to_series()
+        values = parsed.to_numpy(writable=True)
+        sound = np.abs(values) < 1e30
         if sound.all():
             return values
         bad = block.filter(~sound)
@@ -176,12 +180,18 @@ def refuse_size(what: str, size: int) -> None:
 
 def decode(name: str, data: bytes) -> str:
     """A file's text, with a line feed after each line."""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = data.decode() if data.isascii() else _unicode(data)
     if "\0" in text[:1000]:
         raise HandwaveError(f"{name} is not a text file. Save it as CSV.")
     if not text or text.isspace():
         raise HandwaveError(f"{name} is empty. Remove it, or record it again.")
     return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
+
+
+def _unicode(data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit  # slow to import
+
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def find_header(name: str, text: str, accept: Callable[[list[str]], object]) -> Sheet | None:

@@ -23,7 +23,7 @@ from handwave_host.recordings.layout import (
     named_apart,
     open_recordings,
 )
-from handwave_host.recordings.reading import takes_in
+from handwave_host.recordings.parsing import takes_in
 from handwave_host.recordings.sheet import Sheet, as_text
 from handwave_host.take import Take
 
