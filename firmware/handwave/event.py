@@ -1,0 +1,46 @@
+"""What the recogniser reports."""
+
+TOO_FAR = "too far"
+LIKE_BACKGROUND = "like background"
+
+
+class Event:
+    """One gesture, accepted or refused.
+
+    The recogniser allocates nothing, so it fills the same object each time: `copy()` one to keep.
+    """
+
+    FIELDS = (
+        "label",
+        "nearest",
+        "reason",
+        "distance",
+        "limit",
+        "start_ms",
+        "duration_ms",
+        "repeating",
+        "repetitions",
+        "stopped",
+    )
+
+    def __init__(self) -> None:
+        self.label: str | None = None  # None if refused
+        self.nearest: str | None = None  # the vote's winner, even if refused
+        self.reason: str | None = None  # why it was refused
+        self.distance = 0  # to the winner's nearest template
+        self.limit = 0  # the largest distance that the winner accepts
+        self.start_ms = 0  # by the sensor's clock, from the first sample; wraps after 7 days
+        self.duration_ms = 0
+        self.repeating = False
+        self.repetitions = 0
+        self.stopped = False  # a repeating gesture's last event
+
+    def copy(self) -> "Event":
+        kept = Event()
+        for field in self.FIELDS:
+            setattr(kept, field, getattr(self, field))
+        return kept
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{field}={getattr(self, field)!r}" for field in self.FIELDS)
+        return f"Event({fields})"

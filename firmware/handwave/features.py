@@ -1,0 +1,140 @@
+"""Describes one gesture as 16 frames of six features, and six traits.
+
+The frames give its shape, whatever its speed, size and grip. The traits give back what that took
+away, as far as the table wants it: the size on each sensor, the length, and the tilt.
+"""
+
+from .kernels import describe as kernel
+from .kernels.describe import MATRIX, MEAN, WIDE_BIAS
+from .kernels.segment import BIAS, LAG, SLOT, ZERO
+from .segmenter import Segmenter
+from .table import FRAMES, MAX_SAMPLES, WORDS, Table, zeros
+from .viper import const
+
+ONE_G = const(2048)
+MIN_SAMPLES = const(5)
+MIN_MOTION = const(12)  # about three times a sensor's noise
+_FAINT = const(ONE_G // 4)  # a mean acceleration below this says nothing about tilt
+_ONE_Q12 = const(4096)
+_STEPS_Q18 = const(203 << 18)  # the 48 magnitudes of a sensor sum to this: 4.2 steps each
+_SLOPE_STEPS_Q18 = const(142 << 18)
+_QUIET = const(48 * 48)  # 23 mg or 3 °/s a value: a sensor that barely moved is not magnified
+
+
+def log2_q4(value: int) -> int:
+    """log2 of a positive value, in sixteenths, straight between the powers of two."""
+    log = 4 * 16
+    while value >= 32 << 3:
+        value >>= 4
+        log += 4 * 16
+    while value >= 32:
+        value >>= 1
+        log += 16
+    while value < 16:
+        value <<= 1
+        log -= 16
+    return log + value - 16
+
+
+def _root(square: int) -> int:
+    root = 1 << (log2_q4(square + 1) >> 5) + 1
+    for _ in range(4):
+        root = (root + square // root + 1) >> 1
+    return root
+
+
+def _trait(value: int, fraction_bits: int) -> int:
+    return max(0, min(31, (value >> fraction_bits - 1) + 33 >> 1))
+
+
+class Features:
+    """`measure` a stretch of the segmenter's ring, then `describe` it for a table in `words`."""
+
+    def __init__(self) -> None:
+        self.frames = zeros("I", 6 * FRAMES)
+        self.words = zeros("I", WORDS)
+        self.first = 0  # the gesture without the rest around it, from the start of the stretch
+        self.length = 0
+        self.peak = 0  # its largest motion
+        self.gravity = 0  # the size of its mean acceleration, in counts
+        self.up_q12 = zeros("i", 3)  # the direction of that
+        self.offset = zeros("I", 3)  # the gyroscope's, with BIAS
+        self.accel_log_q4 = 0  # its size on each sensor
+        self.gyro_log_q4 = 0
+        self._turned = zeros("I", 6 * FRAMES)
+        self._work = zeros("I", kernel.WORK_WORDS)
+
+    def measure(self, segmenter: Segmenter, first: int, length: int) -> bool:
+        """Average `length` samples from sample `first` into frames. False if they hold no gesture."""
+        if not MIN_SAMPLES <= length <= MAX_SAMPLES:
+            return False
+        work = self._work
+        self.peak = kernel.trim(0, segmenter.ring, work, first * SLOT, length)
+        if self.peak < MIN_MOTION:
+            return False
+        self.first = work[kernel.FIRST]
+        self.length = length = work[kernel.LENGTH]
+        up, square = self.up_q12, 0
+        for axis in range(3):
+            up[axis] = work[MEAN + axis] // length - BIAS
+            square += (up[axis] >> 1) * (up[axis] >> 1)
+        self.gravity = 2 * _root(square)
+        for axis in range(3):
+            up[axis] = (up[axis] << 12) // max(self.gravity, _FAINT)
+            self.offset[axis] = segmenter.state[ZERO + axis] // LAG
+        # Frames share out motion, which evens out speed, and time, which keeps the slow parts.
+        base = work[kernel.TOTAL] // length * 3 // 4 + 1
+        q14 = 0x3FFFFFFF // (work[kernel.TOTAL] + base * length) + 1
+        at = (first + self.first) * SLOT
+        kernel.average(0, segmenter.ring, self.frames, at, length, base, q14)
+        return True
+
+    def describe(self, table: Table) -> None:
+        work, turned = self._work, self._turned
+        for axis in range(3):
+            work[MEAN + 3 + axis] = self.offset[axis]
+        self._align(table)
+        kernel.turn(0, work, self.frames, turned)
+        if not table.has_gyro:
+            kernel.slope(0, turned)
+        accel = kernel.size(0, turned, 0) + _QUIET
+        gyro = kernel.size(0, turned, 3) + _QUIET
+        steps = _STEPS_Q18 if table.has_gyro else _SLOPE_STEPS_Q18
+        kernel.quantise(0, turned, self.words, _STEPS_Q18 // accel, steps // gyro)
+        self.accel_log_q4 = log2_q4(accel)
+        self.gyro_log_q4 = log2_q4(gyro)
+        self.describe_traits(table)
+
+    def describe_traits(self, table: Table) -> None:
+        """The last step of `describe`, which training repeats with other gains."""
+        up = self.up_q12
+        self.words[FRAMES] = (
+            _trait((self.accel_log_q4 - table.accel_log_q4) * table.size_gain, 4)
+            | _trait((self.gyro_log_q4 - table.gyro_log_q4) * table.size_gain, 4) << 5
+            | _trait((log2_q4(self.length) - table.length_log_q4) * table.length_gain, 4) << 10
+            | _trait(up[0] * table.tilt_gain, 12) << 15
+            | _trait(up[1] * table.tilt_gain, 12) << 20
+            | _trait(up[2] * table.tilt_gain, 12) << 25
+        )
+
+    def _align(self, table: Table) -> None:
+        """Set the shortest rotation from the gesture's `up` to the table's, if there is one."""
+        x, y, z = self.up_q12[0], self.up_q12[1], self.up_q12[2]
+        to_x, to_y, to_z = table.up_x_q12, table.up_y_q12, table.up_z_q12
+        cos = x * to_x + y * to_y + z * to_z >> 12
+        if table.aligned and self.gravity > _FAINT and cos > 64 - _ONE_Q12:
+            self._rotate(
+                y * to_z - z * to_y >> 12, z * to_x - x * to_z >> 12, x * to_y - y * to_x >> 12, cos
+            )
+        else:
+            self._rotate(0, 0, 0, _ONE_Q12)
+
+    def _rotate(self, x: int, y: int, z: int, cos: int) -> None:
+        """Rodrigues' formula, from the axis times the sine, and the cosine. All are Q12."""
+        work = self._work
+        over = max(_ONE_Q12 + cos, (x * x + y * y + z * z) >> 13)  # keeps every entry under 3
+        xy, xz, yz = WIDE_BIAS + x * y // over, WIDE_BIAS + x * z // over, WIDE_BIAS + y * z // over
+        cos += WIDE_BIAS
+        work[MATRIX], work[MATRIX + 1], work[MATRIX + 2] = cos + x * x // over, xy - z, xz + y
+        work[MATRIX + 3], work[MATRIX + 4], work[MATRIX + 5] = xy + z, cos + y * y // over, yz - x
+        work[MATRIX + 6], work[MATRIX + 7], work[MATRIX + 8] = xz - y, yz + x, cos + z * z // over

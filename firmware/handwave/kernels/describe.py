@@ -1,0 +1,168 @@
+"""The loops that turn a stretch of the ring into features.
+
+Signed values travel with a bias added: a negative word would read differently on the
+64-bit interpreter and could not be stored at all on CPython.
+"""
+
+from ..viper import const, micropython, ptr16, ptr32
+
+_SLOT = const(8)
+_RING_MASK = const(4095)
+_MOTION = const(6)
+_DELAY = const(16)  # a sample is in the middle of the motion stored two slots later
+_SHARE = const(4096)  # of the motion, for each of 16 frames
+_VALUES = const(96)
+WIDE_BIAS = const(0x40000)
+
+# The words of `work`.
+FIRST = const(0)  # the gesture without the rest around it, in samples from the stretch's start
+LENGTH = const(1)
+PEAK = const(2)  # of its motion
+TOTAL = const(3)
+MEAN = const(4)  # six words: the sums of each axis, then what `turn` subtracts from each
+MATRIX = const(10)  # nine words, Q12, with WIDE_BIAS
+WORK_WORDS = const(19)
+
+
+@micropython.viper
+def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int) -> int:
+    """Find the motion in `length` slots from offset `start`, and sum it and its acceleration."""
+    start += _MOTION
+    end = start + length * _SLOT
+    peak = 0
+    at = start
+    while at < end:
+        v = ring[at & _RING_MASK]
+        if v > peak:
+            peak = v
+        at += _SLOT
+    level = peak >> 3
+    at = start
+    while ring[at & _RING_MASK] < level:
+        at += _SLOT
+    last = end - _SLOT
+    while ring[last & _RING_MASK] < level:
+        last -= _SLOT
+    at = at - _DELAY - _SLOT if at > start + _DELAY else start
+    work[FIRST] = (at - start) >> 3
+    work[LENGTH] = ((last - at) >> 3) + 1
+    work[PEAK] = peak
+    total = x = y = z = 0
+    while at <= last:
+        v = at + _DELAY
+        total += ring[(v if v < last else last) & _RING_MASK]
+        v = (at - _MOTION) & _RING_MASK
+        x += ring[v]
+        y += ring[v + 1]
+        z += ring[v + 2]
+        at += _SLOT
+    work[TOTAL] = total
+    work[MEAN] = x
+    work[MEAN + 1] = y
+    work[MEAN + 2] = z
+    return peak
+
+
+@micropython.viper
+def average(
+    part: int, ring: ptr16, frames: ptr32, at: int, length: int, base: int, q14: int
+) -> int:
+    """Average the samples into 16 frames, each with an equal share of their weight.
+
+    A sample weighs its motion plus `base`, and `q14` scales all the weight to 16 shares or a
+    little more. A sample that spans a border is split. Sums stay under 4096 * 65536.
+    """
+    last = at + (length - 1) * _SLOT
+    weight = done = out = 0
+    border = _SHARE
+    ax = ay = az = gx = gy = gz = 0
+    while out < _VALUES:
+        part = at + _DELAY
+        weight += ring[((part if part < last else last) + _MOTION) & _RING_MASK] + base
+        reach = weight * q14 >> 14
+        slot = at & _RING_MASK
+        at += _SLOT
+        while done < reach and out < _VALUES:
+            part = (reach if reach < border else border) - done
+            done += part
+            ax += ring[slot] * part
+            ay += ring[slot + 1] * part
+            az += ring[slot + 2] * part
+            gx += ring[slot + 3] * part
+            gy += ring[slot + 4] * part
+            gz += ring[slot + 5] * part
+            if done == border:
+                frames[out] = ax >> 12
+                frames[out + 1] = ay >> 12
+                frames[out + 2] = az >> 12
+                frames[out + 3] = gx >> 12
+                frames[out + 4] = gy >> 12
+                frames[out + 5] = gz >> 12
+                ax = ay = az = gx = gy = gz = 0
+                out += 6
+                border += _SHARE
+    return 0
+
+
+@micropython.viper
+def turn(v: int, work: ptr32, frames: ptr32, turned: ptr32) -> int:
+    """Centre the accelerometer's frames, take the offset from the gyroscope's, and rotate both."""
+    x = y = z = 0
+    for at in range(0, _VALUES, 6):
+        x += frames[at]
+        y += frames[at + 1]
+        z += frames[at + 2]
+    work[MEAN] = x >> 4
+    work[MEAN + 1] = y >> 4
+    work[MEAN + 2] = z >> 4
+    for row in range(3):
+        v = MATRIX + 3 * row
+        a = work[v] - WIDE_BIAS
+        b = work[v + 1] - WIDE_BIAS
+        c = work[v + 2] - WIDE_BIAS
+        for half in range(0, 6, 3):
+            v = MEAN + half
+            mean = a * work[v] + b * work[v + 1] + c * work[v + 2]
+            for at in range(half, _VALUES, 6):
+                v = a * frames[at] + b * frames[at + 1] + c * frames[at + 2] - mean
+                turned[at + row] = (v >> 12) + WIDE_BIAS
+    return 0
+
+
+@micropython.viper
+def slope(v: int, turned: ptr32) -> int:
+    """Without a gyroscope, fill its half of each frame with the change in acceleration."""
+    for frame in range(0, _VALUES, 6):
+        before = frame - 6 if frame else 0
+        after = frame + 6 if frame < _VALUES - 6 else frame
+        for axis in range(3):
+            v = turned[after + axis] - turned[before + axis]
+            turned[frame + 3 + axis] = v + WIDE_BIAS
+    return 0
+
+
+@micropython.viper
+def size(v: int, turned: ptr32, half: int) -> int:
+    """The summed magnitudes of one half (0 or 3) of the frames."""
+    total = 0
+    for frame in range(half, _VALUES, 6):
+        for at in range(frame, frame + 3):
+            v = turned[at] - WIDE_BIAS
+            total += v if v > 0 else 0 - v
+    return total
+
+
+@micropython.viper
+def quantise(v: int, turned: ptr32, words: ptr32, gain_q18: int, other_q18: int) -> int:
+    """Scale each half of the frames by its gain, and pack each frame as six 5-bit features."""
+    at = 0
+    for frame in range(16):
+        word = 0
+        for shift in range(0, 30, 5):
+            v = (turned[at] - WIDE_BIAS) * (gain_q18 if shift < 15 else other_q18)
+            v = (v + (33 << 17)) >> 18  # rounded, around 16
+            if v > 0:
+                word |= (v if v < 31 else 31) << shift
+            at += 1
+        words[frame] = word
+    return 0

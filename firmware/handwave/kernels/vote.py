@@ -1,0 +1,21 @@
+"""The k-NN vote."""
+
+from ..viper import const, micropython, ptr8, ptr32
+
+_INDEX_MASK = const(0x7FF)
+_NONE = const(0x3FFFF << 11)
+
+
+@micropython.viper
+def vote(top: ptr32, owners: ptr8, k: int) -> int:
+    """The best match of the gesture that owns the most of `top`; on a tie, the nearest's."""
+    winner = most = 0
+    for i in range(k):
+        votes = 0
+        for j in range(i, k):
+            if top[j] < _NONE and owners[top[j] & _INDEX_MASK] == owners[top[i] & _INDEX_MASK]:
+                votes += 1
+        if votes > most:
+            most = votes
+            winner = top[i]
+    return winner

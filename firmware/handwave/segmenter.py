@@ -1,0 +1,105 @@
+"""Cuts the stream of samples into gestures."""
+
+from .kernels import segment as kernel
+from .kernels.segment import (
+    BIAS,
+    CALM,
+    CLOCK,
+    CLOCK_MASK,
+    LAG,
+    LENGTH,
+    LONGEST,
+    PAUSE,
+    PEAK,
+    RING,
+    SLOT,
+)
+from .table import Table, zeros
+from .viper import const
+
+SAMPLE_BYTES = const(12)
+
+
+class Segmenter:
+    """Keeps the last ten seconds in a ring, and finds the stretches of motion between calms.
+
+    A gesture starts where motion passes the table's start level, and ends after the table's
+    pause of calm. Motion that goes on for longer than the table's longest gesture is dropped.
+    """
+
+    def __init__(self, table: Table) -> None:
+        self.ring = zeros("H", RING)
+        self.state = state = zeros("I", kernel.STATE_WORDS)
+        state[kernel.HAS_GYRO] = table.has_gyro
+        state[kernel.START_LEVEL] = table.start_level
+        state[kernel.STOP_LEVEL] = table.stop_level
+        state[PAUSE] = table.pause_samples
+        state[LONGEST] = table.longest_samples + table.pause_samples
+        self.first = 0  # the clock at the first sample of the gesture that has just ended
+        self.length = 0  # its samples; 0 if none has
+        self._primed = False
+
+    @property
+    def clock(self) -> int:
+        """The number of the next sample."""
+        return self.state[CLOCK]
+
+    def reset(self) -> None:
+        """Forget all that came before, as after a start."""
+        for word in range(kernel.HAS_GYRO):
+            self.state[word] = 0
+        self._primed = False
+
+    def take(self, samples: bytearray, at: int, end: int) -> int:
+        """Take in `samples[at:end]`, stopping early if a gesture ends. Return where it stopped."""
+        if not 0 <= at < end <= len(samples) or (end - at) % SAMPLE_BYTES:
+            raise ValueError("not whole samples")
+        if not self._primed:
+            self._prime(samples, at)
+        state = self.state
+        at = kernel.segment(0, state, self.ring, samples, at, end)
+        self.length = 0
+        if state[CALM] >= state[PAUSE]:
+            self.close()
+        return at
+
+    def take_all(self, samples: bytearray) -> None:
+        """Start afresh and take in a whole recording, for it to be judged as one gesture."""
+        self.reset()
+        at = 0
+        while at < len(samples):
+            at = self.take(samples, at, len(samples))
+
+    def close(self) -> None:
+        """End the open gesture, if there is one, and set `first` and `length` to it."""
+        state = self.state
+        whole = state[PEAK] and state[LENGTH] < state[LONGEST]
+        self.first = (state[CLOCK] - state[LENGTH]) & CLOCK_MASK
+        self.length = state[LENGTH] - max(0, state[CALM] - LAG) if whole else 0
+        state[LENGTH] = state[CALM]
+        state[PEAK] = state[CALM] = 0
+
+    def gap(self) -> None:
+        """Samples were lost. Whatever motion goes on from here may lack its start: drop it."""
+        state = self.state
+        state[PEAK] = 1
+        state[CALM] = 0
+        state[LENGTH] = state[LONGEST]
+        self._primed = False
+
+    def _prime(self, samples: bytearray, at: int) -> None:
+        """Make up a past like the first sample, whose rate of turn is a first guess at the offset."""
+        state = self.state
+        for axis in range(6):
+            value = BIAS
+            if axis < 3 or state[kernel.HAS_GYRO]:
+                value ^= samples[at + 2 * axis] << 8 | samples[at + 2 * axis + 1]
+            for past in range(1, LAG + 1):
+                self.ring[((state[CLOCK] - past) * SLOT + axis) & (RING - 1)] = value
+            if axis >= 3:
+                value *= LAG
+                state[kernel.TURN + axis - 3] = state[kernel.TREND + axis - 3] = value
+                if not state[kernel.ZERO_KNOWN]:
+                    small = abs(value - kernel.NO_TURN) <= kernel.MAX_OFFSET
+                    state[kernel.ZERO + axis - 3] = value if small else kernel.NO_TURN
+        self._primed = True

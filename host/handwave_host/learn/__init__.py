@@ -1,0 +1,7 @@
+"""From takes to a table, and what a table makes of takes. Knows no files, ports or terminals."""
+
+from handwave_host.learn.alec import classic_alec
+from handwave_host.learn.recognition import classify, replay
+from handwave_host.learn.training import Training, train
+
+__all__ = ["Training", "classic_alec", "classify", "replay", "train"]

@@ -1,0 +1,92 @@
+"""Takes measured by the firmware's own code, and the settings that suit them."""
+
+import copy
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from handwave.features import MIN_MOTION, ONE_G, Features, log2_q4
+from handwave.segmenter import SAMPLE_BYTES, Segmenter
+from handwave.table import MAX_SAMPLES, Table
+from handwave_host.learn.distance import FeatureArray, Index, unpack
+from handwave_host.learn.sampling import gesture_bytes
+from handwave_host.progress import track
+from handwave_host.take import Take
+
+# Folds and retraining meet the same takes again. Keyed by whether the gyroscope is used.
+_measured: dict[int, WeakKeyDictionary[Take, Features | None]] = {
+    has_gyro: WeakKeyDictionary() for has_gyro in (0, 1)
+}
+
+
+def blank_table(takes: Sequence[Take]) -> Table:
+    """A table that uses the gyroscope if every take has one that works."""
+    table = Table()
+    table.has_gyro = int(
+        all(t.has_gyro for t in takes) and any(t.samples[:, 3:].any() for t in takes)
+    )
+    return table
+
+
+def measure(takes: Sequence[Take], table: Table) -> list[Features | None]:
+    """Each take as one gesture; None where it is too short or has no motion."""
+    segmenter, known = Segmenter(table), _measured[table.has_gyro]
+    for take in track([take for take in takes if take not in known], "Measuring takes"):
+        samples, features = gesture_bytes(take), Features()
+        segmenter.take_all(samples)
+        usable = features.measure(segmenter, 0, len(samples) // SAMPLE_BYTES)
+        known[take] = features if usable else None
+    return [copy.copy(known[take]) for take in takes]
+
+
+def describe(measured: Sequence[Features], table: Table) -> FeatureArray:
+    for features in track(measured, "Describing takes"):
+        features.describe(table)
+    return unpack([features.words for features in measured])
+
+
+def fit_features(measured: Sequence[Features], owners: Index, table: Table) -> FeatureArray:
+    """Set how `table` describes gestures, to suit these, and describe them."""
+    table.has_gravity = int(np.median([features.gravity for features in measured]) > ONE_G / 2)
+    ups = np.array([features.up_q12 for features in measured]) / 4096
+    up = ups.mean(0)
+    if table.has_gravity and np.linalg.norm(up) > 0.5:
+        table.aligned = 1
+        table.up_x_q12, table.up_y_q12, table.up_z_q12 = map(round, 4096 * up / np.linalg.norm(up))
+    describe(measured, table)
+
+    logs = np.array([(f.accel_log_q4, f.gyro_log_q4, log2_q4(f.length)) for f in measured])
+    table.accel_log_q4, table.gyro_log_q4, table.length_log_q4 = map(round, logs.mean(0))
+    table.size_gain = _gain(logs[:, :2] / 16, owners, *SIZE)
+    table.length_gain = _gain(logs[:, 2:] / 16, owners, *LENGTH)
+    table.tilt_gain = _gain(ups, owners, *TILT) if table.has_gravity else 0
+    for features in measured:
+        features.describe_traits(table)
+    return unpack([features.words for features in measured])
+
+
+SIZE = 0.3, 2, 10
+LENGTH = 0.25, 3, 10
+TILT = 0.15, 0, 15
+
+
+def _gain(traits: NDArray[np.float64], owners: Index, drift: float, least: int, most: int) -> int:
+    means = np.array([traits[owners == owner].mean(0) for owner in np.unique(owners)])
+    within = np.square(traits - means[np.unique(owners, return_inverse=True)[1]]).mean() + drift**2
+    among = means.var(0).mean()
+    return round(least + (most - least) * among / (among + within))
+
+
+START, STOP = 0.3, 0.06
+
+
+def fit_segmenter(measured: Sequence[Features], owners: Index, table: Table) -> None:
+    """Set the levels by the gentlest gesture, and the longest time by the slowest."""
+    peaks, lengths = np.array([(features.peak, features.length) for features in measured]).T
+    gentlest = min(np.median(peaks[owners == owner]) for owner in np.unique(owners))
+    slowest = max(np.median(lengths[owners == owner]) for owner in np.unique(owners))
+    table.start_level = max(MIN_MOTION, round(gentlest * START))
+    table.stop_level = round(gentlest * STOP)
+    table.longest_samples = min(MAX_SAMPLES, round(2.5 * slowest) + table.rate_hz)

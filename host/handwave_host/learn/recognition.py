@@ -1,0 +1,35 @@
+"""What the board would make of recorded takes."""
+
+from collections.abc import Iterator, Sequence
+
+from handwave.event import Event
+from handwave.pipeline import Pipeline
+from handwave.segmenter import SAMPLE_BYTES
+from handwave.table import Table
+from handwave_host.learn.sampling import fifo_bytes, gesture_bytes
+from handwave_host.learn.search import HostSearch
+from handwave_host.progress import track
+from handwave_host.take import Take
+
+
+def classify(table: Table, takes: Sequence[Take]) -> list[Event | None]:
+    """The board's answer to each take, were it one gesture. None for a take that holds none."""
+    pipeline = Pipeline(table, HostSearch)
+    answers = []
+    for take in track(takes, "Classifying"):
+        samples = gesture_bytes(take)
+        pipeline.segmenter.take_all(samples)
+        event = pipeline.name(0, len(samples) // SAMPLE_BYTES)
+        answers.append(event and event.copy())
+    return answers
+
+
+def replay(table: Table, takes: Sequence[Take]) -> Iterator[tuple[Take, Event]]:
+    """The board's events, refusals too, as each take streams through it from a fresh state."""
+    pipeline = Pipeline(table, HostSearch)
+    for take in track(takes, "Replaying"):
+        samples = fifo_bytes(take)
+        pipeline.reset()
+        pipeline.feed(samples, len(samples) // SAMPLE_BYTES)
+        while event := pipeline.next_event() or pipeline.finish():
+            yield take, event.copy()

@@ -1,0 +1,102 @@
+"""Chooses the templates that stand for each gesture's takes."""
+
+import numpy as np
+
+from handwave.table import DTW, FRAMES
+from handwave_host.learn.distance import FeatureArray, Index, Ints, distances, warped
+from handwave_host.learn.neighbours import local_tree, nearest
+
+_BLOCKS_PER_TEMPLATE = 3  # ALEC offers this many, for coverage to choose from
+_MOST_TAKES = 400  # of one gesture; more no longer move its averages
+_SHIFT = 2
+ROUNDS = 2
+
+
+def choose(
+    gestures: list[FeatureArray], budget: int, metric: int, one_shot: bool = True
+) -> list[FeatureArray]:
+    """Templates for each gesture's takes: one at least, and `budget` in all at most.
+
+    With room for every take, all are kept. Otherwise each template is the average of a block of
+    alike takes, and goes to the gesture where it brings the takes nearest to a template.
+    """
+    spare = budget - sum(map(len, gestures))
+    if spare >= 0:
+        each = spare // len(gestures) if one_shot else 0
+        return [np.vstack([takes, _variants(takes, metric)[:each]]) for takes in gestures]
+    gestures = [takes[:: -(-len(takes) // _MOST_TAKES)] for takes in gestures]
+    blocks = _BLOCKS_PER_TEMPLATE * budget // len(gestures)
+    offers = [_block_averages(takes, blocks, metric) for takes in gestures]
+    apart = [distances(t, o, metric) for t, o in zip(gestures, offers, strict=True)]
+    return [
+        _refine(takes, offered[chosen], metric)
+        for takes, offered, chosen in zip(gestures, offers, _cover(apart, budget), strict=True)
+    ]
+
+
+def _average(
+    takes: FeatureArray, centres: FeatureArray, belongs: Index, metric: int
+) -> FeatureArray:
+    """Each centre moved to the mean of the takes that belong to it, stretched to match it."""
+    matched = warped(takes, centres[belongs]) if metric == DTW else takes
+    moved = centres.copy()
+    for centre in np.unique(belongs):
+        moved[centre] = _rescaled(matched[belongs == centre].mean(0), takes[belongs == centre])
+    return moved
+
+
+def _rescaled(blend: FeatureArray, takes: FeatureArray) -> FeatureArray:
+    """Blending flattens the frames: give each sensor's half the size that it has in `takes`."""
+    centred = (blend - 16.0).reshape(-1, 2, 3)
+    wanted = np.abs(takes[:, :FRAMES] - 16).reshape(-1, 2, 3).mean((0, 2))
+    scale = wanted / np.maximum(np.abs(centred[:FRAMES]).mean((0, 2)), wanted / 2 + 1e-9)
+    centred[:FRAMES] *= scale[:, None]
+    return np.rint(centred + 16).clip(0, 31).astype(np.int16).reshape(blend.shape)
+
+
+def _refine(takes: FeatureArray, centres: FeatureArray, metric: int) -> FeatureArray:
+    for _ in range(ROUNDS):
+        centres = _average(takes, centres, distances(takes, centres, metric).argmin(1), metric)
+    return centres
+
+
+def _variants(takes: FeatureArray, metric: int) -> FeatureArray:
+    """The average take, and that as if it had been caught a little late and a little early."""
+    some = takes[:32]
+    mean = _refine(some, some[[distances(some, some, metric).sum(1).argmin()]], metric)[0]
+    variants = [mean] if len(takes) > 1 else []
+    for shift in _SHIFT, -_SHIFT:
+        wanted = np.arange(FRAMES) + shift
+        have = wanted.clip(0, FRAMES - 1)
+        frames = (mean[have] - 16) * 0.6 ** np.abs(wanted - have)[:, None]
+        frames[:, :3] -= frames[:, :3].mean(0)
+        variants.append(_rescaled(np.vstack([frames + 16, mean[FRAMES:]]), takes))
+    return np.array(variants)
+
+
+def _block_averages(takes: FeatureArray, count: int, metric: int) -> FeatureArray:
+    if len(takes) <= count:
+        return takes
+    tree = local_tree(takes, nearest(takes))
+    blocks = tree.split(tree.whole(), count)
+    belongs = np.repeat(np.arange(count), [len(block) for block in blocks])
+    return _average(takes[np.concatenate(blocks)], takes[[b[0] for b in blocks]], belongs, metric)
+
+
+def _cover(apart: list[Ints], budget: int) -> list[list[int]]:
+    """For each gesture's (takes, offers) distances, the offers that a greedy cover picks."""
+    chosen = [[int(matrix.sum(0).argmin())] for matrix in apart]
+
+    def gains(gesture: int) -> Ints:
+        matrix = apart[gesture]
+        covered = matrix[:, chosen[gesture]].min(1, keepdims=True)
+        return np.asarray((covered - matrix).clip(0).mean(0))
+
+    open_gains = [gains(gesture) for gesture in range(len(apart))]
+    for _ in range(budget - len(apart)):
+        gesture = int(np.argmax([gain.max() for gain in open_gains]))
+        if not open_gains[gesture].any():
+            break
+        chosen[gesture].append(int(open_gains[gesture].argmax()))
+        open_gains[gesture] = gains(gesture)
+    return chosen
