@@ -87,6 +87,11 @@ def fit_segmenter(measured: Sequence[Features], owners: Index, table: Table) -> 
     peaks, lengths = np.array([(features.peak, features.length) for features in measured]).T
     gentlest = min(np.median(peaks[owners == owner]) for owner in np.unique(owners))
     slowest = max(np.median(lengths[owners == owner]) for owner in np.unique(owners))
-    table.start_level = max(MIN_MOTION, round(gentlest * START))
-    table.stop_level = round(gentlest * STOP)
+    set_levels(table, gentlest)
     table.longest_samples = min(MAX_SAMPLES, round(2.5 * slowest) + table.rate_hz)
+
+
+def set_levels(table: Table, peak: float) -> None:
+    """Let the segmenter find gestures whose motion usually peaks at `peak`, also when done gently."""
+    table.start_level = max(MIN_MOTION, round(peak * START))
+    table.stop_level = round(peak * STOP)

@@ -9,6 +9,7 @@ from handwave_host.learn.distance import FeatureArray, Index, Ints, between, ske
 
 _SHORTLIST = 24  # DTW is run on this many, picked by the far cheaper Euclidean distance
 _DENSITY_FROM = 7
+_VOTERS = 5
 _CELLS = 1 << 22  # distances held at a time
 NOWHERE = 1 << 30
 
@@ -64,3 +65,31 @@ def local_tree(features: FeatureArray, neighbours: Neighbours) -> MasterTree:
     masters[peaks], apart[peaks] = beyond.index[:, 0], beyond.distance[:, 0]
     masters[rank == 0] = everyone[rank == 0]
     return MasterTree(density, masters, np.sqrt(apart))
+
+
+def outvoted(features: FeatureArray, owners: Index) -> Index:
+    """For each take, the other gesture that it plainly is, or -1.
+
+    Its nearest takes must be of that gesture, as near as they are to each other, and far nearer
+    than the takes of its own. A gesture of one or two takes is never doubted, nor most of any.
+    """
+    found, sizes = nearest(features), np.bincount(owners)
+    voters = owners[found.index]
+    # A gesture of many takes may hold two that are wrong in the same way.
+    own = np.sort(np.where(voters == owners[:, None], found.distance, NOWHERE), axis=1)
+    to_own = own[np.arange(len(own)), np.minimum(sizes[owners] // 10, min(2, own.shape[1] - 1))]
+    usual = np.array([np.median(to_own[owners == owner]) for owner in range(len(sizes))])
+    verdicts = np.full(len(features), -1)
+    for take in np.flatnonzero(sizes[owners] >= 3):
+        rival = (
+            np.bincount(voters[take, :_VOTERS]).argmax()
+            if sizes.min() > _VOTERS
+            else voters[take, 0]
+        )
+        to_rival = found.distance[take, voters[take] == rival][:2]
+        if rival != owners[take] and len(to_rival) == 2:
+            apart = to_rival.mean()
+            if 1.5 * apart < to_own[take] and apart < 2.5 * usual[rival]:
+                verdicts[take] = rival
+    doubted = np.bincount(owners, verdicts >= 0)
+    return np.where(2 * doubted[owners] < sizes[owners], verdicts, -1)

@@ -1,7 +1,11 @@
 """Chooses the templates that stand for each gesture's takes."""
 
+from array import array
+
 import numpy as np
 
+from handwave.kernels.search import FAR, INDEX_BITS
+from handwave.kernels.vote import vote
 from handwave.table import DTW, FRAMES
 from handwave_host.learn.distance import FeatureArray, Index, Ints, distances, warped
 from handwave_host.learn.neighbours import local_tree, nearest
@@ -100,3 +104,23 @@ def _cover(apart: list[Ints], budget: int) -> list[list[int]]:
         chosen[gesture].append(int(open_gains[gesture].argmax()))
         open_gains[gesture] = gains(gesture)
     return chosen
+
+
+def best_k(gestures: list[FeatureArray], chosen: list[FeatureArray], metric: int) -> int:
+    """The k that names the takes best, each without itself; the smallest on a tie.
+
+    An averaged template already is the vote of many takes, and so is best heard alone.
+    """
+    if any(not 10 <= len(takes) <= len(some) for takes, some in zip(gestures, chosen, strict=True)):
+        return 1
+    owners = np.repeat(np.arange(len(gestures)), [len(takes) for takes in gestures])
+    voters, takes = bytearray(owners.tolist()), np.vstack(gestures)
+    apart = distances(takes, takes, metric)
+    np.fill_diagonal(apart, FAR)
+    tops = np.sort(apart << INDEX_BITS | np.arange(len(takes)))[:, :5].tolist()
+
+    def right(k: int) -> int:
+        winners = [vote(array("I", top), voters, k) & (1 << INDEX_BITS) - 1 for top in tops]
+        return int((owners[winners] == owners).sum())
+
+    return max((1, 3, 5), key=right)

@@ -1,47 +1,162 @@
 """From labelled takes to a table."""
 
-from array import array
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from handwave.limits import first_limit, roughness
-from handwave.table import DTW, Table, Templates
-from handwave_host.learn import measuring, templates
-from handwave_host.learn.distance import distances, pack
-from handwave_host.take import Take
+from handwave.errors import HandwaveError
+from handwave.table import (
+    DTW,
+    EUCLIDEAN,
+    MAX_GESTURES,
+    MAX_K,
+    MAX_LABEL_BYTES,
+    MAX_TEMPLATES,
+    Table,
+    Templates,
+)
+from handwave_host.learn import measuring, refusal, templates
+from handwave_host.learn.advice import advise
+from handwave_host.learn.cutting import cut_streams, stretches
+from handwave_host.learn.distance import FeatureArray, pack
+from handwave_host.learn.neighbours import outvoted
+from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.progress import track
+from handwave_host.take import BACKGROUND, Take
+from handwave_host.text import counted
 
-EACH = 8
+METRICS = {"dtw": DTW, "euclidean": EUCLIDEAN}
+TEMPLATES_EACH = 8
+_DEFAULT_MOST = 512
 
 
-@dataclass(frozen=True)
+@dataclass
 class Training:
+    """A table, and what went into it."""
+
     table: Table
+    takes: Counter[str] = field(default_factory=Counter)
+    """How many takes taught each gesture."""
+    unlabelled: list[Take] = field(default_factory=list)
+    unusable: list[Take] = field(default_factory=list)
+    """Too short, or without motion."""
+    set_aside: list[tuple[Take, str]] = field(default_factory=list)
+    """Takes that are plainly another gesture than their label says, and which."""
+    advice: list[str] = field(default_factory=list)
 
 
 def train(
-    takes: Sequence[Take], max_templates: int | None = None, k: int | None = None
+    takes: Sequence[Take],
+    max_templates: int | None = None,
+    k: int | None = None,
+    metric: str = "dtw",
+    repeating: Collection[str] = (),
 ) -> Training:
-    table = measuring.blank_table(takes)
-    pairs = [(t, m) for t, m in zip(takes, measuring.measure(takes, table)) if m and t.label]
-    measured = [m for _, m in pairs]
-    labels, owners = np.unique([t.label for t, _ in pairs], return_inverse=True)
-    table.labels = labels.tolist()
+    """Choose a table's settings, templates and limits. The same takes give the same bytes.
+
+    By default a table has 8 templates a gesture, and k is the one that suits the takes. If
+    `max_templates` has room for every take, all are kept. The labels in `repeating` are learned as
+    repeating motions, even where their takes are too short to show it.
+    """
+    labelled = [take for take in takes if take.label not in ("", BACKGROUND)]
+    _check({take.label for take in labelled}, max_templates, k, metric)
+    table = measuring.blank_table(labelled)
+    table.metric = METRICS[metric]
+    training = Training(table, unlabelled=[take for take in takes if not take.label])
+    gestures = _one_shots(cut_streams(labelled), training, max_templates)
+    if not gestures:
+        raise HandwaveError(
+            f"None of the {counted(len(labelled), 'labelled take')} holds a gesture: each is too "
+            "short or has no motion. Check that the units are g, °/s and seconds."
+        )
+    budget = max_templates or min(_DEFAULT_MOST, TEMPLATES_EACH * len(gestures))
+    chosen = templates.choose(gestures, budget, table.metric)
+    table.k = k or templates.best_k(gestures, chosen, table.metric)
+    standing = refusal.standings(gestures, chosen, table.metric)
+    limits = [refusal.limit(gesture, table) for gesture in standing]
+    training.advice += advise(table.labels, list(map(len, gestures)), standing, limits)
+
+    room = min(2 * TEMPLATES_EACH, (max_templates or MAX_TEMPLATES) - sum(map(len, chosen)))
+    background = _background([take for take in takes if take.label == BACKGROUND], table)
+    if room and len(background):
+        near = refusal.background_templates(
+            background, chosen, limits, standing, room, table.metric
+        )
+        if len(near):
+            table.labels.append(BACKGROUND)
+            limits.append(0)
+            chosen.append(near)
+    table.limits.extend(limits)
+    table.one_shot = _packed(chosen, first_owner=0)
+    return training
+
+
+def _check(labels: set[str], max_templates: int | None, k: int | None, metric: str) -> None:
+    if not labels:
+        raise HandwaveError(
+            "No take has a gesture's label. Fill in the label column, or run `handwave label`."
+        )
+    if len(labels) >= MAX_GESTURES:
+        raise HandwaveError(
+            f"The takes have {len(labels)} labels, and a table holds {MAX_GESTURES - 1} gestures. "
+            "Check that the label column names gestures, not takes."
+        )
+    for label in labels:
+        if len(label.encode()) > MAX_LABEL_BYTES:
+            raise HandwaveError(
+                f"The label “{label[:40]}…” is over {MAX_LABEL_BYTES} bytes long. Shorten it."
+            )
+    if max_templates is not None and not len(labels) <= max_templates <= MAX_TEMPLATES:
+        raise HandwaveError(
+            f"--max-templates must be from {len(labels)}, one for each gesture, to {MAX_TEMPLATES}."
+        )
+    if k is not None and not 1 <= k <= MAX_K:
+        raise HandwaveError(f"k must be from 1 to {MAX_K}.")
+    if metric not in METRICS:
+        raise HandwaveError(f"The metric must be {' or '.join(METRICS)}.")
+
+
+def _one_shots(takes: list[Take], training: Training, room: int | None) -> list[FeatureArray]:
+    """Fit the table's labels and settings to `takes`, and return each gesture's features."""
+    table = training.table
+    results = list(zip(takes, measuring.measure(takes, table), strict=True))
+    training.unusable += [take for take, features in results if not features]
+    usable = [take for take, features in results if features]
+    measured = [features for _, features in results if features]
+    if not usable:
+        return []
+    table.labels += sorted({take.label for take in usable})
+    for label in sorted({take.label for take in takes} - set(table.labels)):
+        training.advice.append(
+            f"“{label}” is not in the table: each of its takes is too short or has no motion. "
+            "Record it again."
+        )
+    owners = np.array([table.labels.index(take.label) for take in usable])
     features = measuring.fit_features(measured, owners, table)
     measuring.fit_segmenter(measured, owners, table)
-    gestures = [features[owners == owner] for owner in range(len(labels))]
-    chosen = templates.choose(gestures, max_templates or EACH * len(labels), DTW)
-    table.k = k or 1
-    table.one_shot = Templates()
-    table.one_shot.words = pack(np.vstack(chosen))
-    table.one_shot.owners = bytearray(o for o, some in enumerate(chosen) for _ in some)
-    own = np.array(table.one_shot.owners)
-    limits = []
-    for owner, some in enumerate(gestures):
-        some = some[:16]
-        rough = np.mean([roughness(pack(f)) for f in some])
-        rival = np.where(own != owner, distances(some, np.vstack(chosen)), 1 << 20).min(1).mean()
-        limits.append(first_limit(table, round(rough), round(rival)))
-    table.limits = array("H", limits)
-    return Training(table)
+    if room is None or room < len(usable):
+        verdicts = outvoted(features, owners)
+        doubted = np.flatnonzero(verdicts >= 0)
+        training.set_aside += [(usable[at], table.labels[verdicts[at]]) for at in doubted]
+        owners[doubted] = -1
+    training.takes.update(table.labels[owner] for owner in owners if owner >= 0)
+    return [features[owners == owner] for owner in range(len(table.labels))]
+
+
+def _background(takes: list[Take], table: Table) -> FeatureArray:
+    """The features of all that the table's segmenter would take for gestures in `takes`."""
+    measured = [
+        features
+        for take in track(takes, "Reading background")
+        for _, features in stretches(fifo_bytes(take), table)
+    ]
+    return measuring.describe(measured, table)
+
+
+def _packed(chosen: list[FeatureArray], first_owner: int) -> Templates:
+    packed = Templates()
+    packed.words = pack(np.vstack(chosen))
+    packed.owners = bytearray(owner for owner, some in enumerate(chosen, first_owner) for _ in some)
+    return packed

@@ -1,0 +1,72 @@
+"""Streams cut into gestures by the firmware's segmenter."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from handwave.features import MIN_MOTION, Features
+from handwave.segmenter import Segmenter
+from handwave.table import MAX_SAMPLES, Table
+from handwave_host.learn.measuring import blank_table, set_levels
+from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.progress import track
+from handwave_host.take import BACKGROUND, STREAM_S, Take
+
+_MARGIN_S = 0.4  # of rest kept around a gesture: enough to find the gyroscope's offset again
+
+
+def cut_streams(takes: Sequence[Take]) -> list[Take]:
+    """`takes`, with each stream replaced by its gestures: TAKE#1, TAKE#2 and so on.
+
+    A gesture keeps its times in the stream. Background stays whole, and so does a stream in which
+    no gesture is found.
+    """
+    names = {take.name for take in takes}
+    cut: list[Take] = []
+    for take in track(takes, "Cutting streams"):
+        is_stream = take.duration_s > STREAM_S and take.label != BACKGROUND
+        cut += (is_stream and _cut(take, names)) or [take]
+    return cut
+
+
+def stretches(samples: bytearray, table: Table) -> Iterator[tuple[int, Features]]:
+    """Each gesture that the board would find: the number of its first sample, and its measure."""
+    segmenter, at = Segmenter(table), 0
+    while at <= len(samples):
+        if at < len(samples):
+            at = segmenter.take(samples, at, len(samples))
+        else:
+            segmenter.close()
+            at += 1
+        features = Features()
+        if features.measure(segmenter, segmenter.first, segmenter.length):
+            yield segmenter.first + features.first, features
+
+
+def _cut(stream: Take, names: set[str]) -> list[Take]:
+    samples, table = fifo_bytes(stream), blank_table([stream])
+    table.longest_samples = MAX_SAMPLES
+    # Nothing says yet how strong the gestures are, so a first pass takes in the faintest motion.
+    set_levels(table, 8 * MIN_MOTION)
+    peaks = np.array([features.peak for _, features in stretches(samples, table)])
+    if len(peaks):  # the median by strength, which any number of twitches leaves alone
+        peaks.sort()
+        set_levels(table, 0.6 * peaks[np.searchsorted(peaks.cumsum(), peaks.sum() / 2)])
+    else:
+        table.start_level, table.stop_level = Table.start_level, Table.stop_level
+    spans = [(first, first + features.length) for first, features in stretches(samples, table)]
+    if not spans:
+        return []
+    starts, ends = stream.times_s[0] + np.array(spans).T / table.rate_hz
+    borders = np.r_[-np.inf, (ends[:-1] + starts[1:]) / 2, np.inf]
+    firsts = np.searchsorted(stream.times_s, np.maximum(starts - _MARGIN_S, borders[:-1]))
+    lasts = np.searchsorted(stream.times_s, np.minimum(ends + _MARGIN_S / 2, borders[1:]))
+    stem = stream.name + "#"
+    while any(f"{stem}{number + 1}" in names for number in range(len(spans))):
+        stem += "#"
+    pieces = [slice(first, last) for first, last in zip(firsts, lasts, strict=True) if first < last]
+    return [
+        replace(stream, name=f"{stem}{n}", times_s=stream.times_s[at], samples=stream.samples[at])
+        for n, at in enumerate(pieces, 1)
+    ]
