@@ -18,7 +18,8 @@ from handwave_host.recordings.sheet import LINE, MEND, Sheet, quoted
 from handwave_host.take import Take
 
 _BATCH_CHARS = 4_000_000
-_MAX_PAUSE_S = 600
+MAX_PAUSE_S = 600
+PARTLY_FILLED = f"the gyroscope's cells are only partly filled. {MEND}"
 _NAME_IT = "If a new take starts here, give it a name of its own under take."
 
 
@@ -50,8 +51,8 @@ class _Draft:
         blank = np.isnan(samples[:, 3:])
         for bad, problem in (
             (steps < 0, f"time runs backwards. {_NAME_IT}"),
-            (steps > _MAX_PAUSE_S, f"time jumps by over {_MAX_PAUSE_S} s. {_NAME_IT}"),
-            (blank != blank[:1, :1], f"the gyroscope's cells are only partly filled. {MEND}"),
+            (steps > MAX_PAUSE_S, f"time jumps by over {MAX_PAUSE_S} s. {_NAME_IT}"),
+            (blank != blank[:1, :1], PARTLY_FILLED),
         ):
             if bad.any():
                 self.refuse(lines[bad.nonzero()[0][0]], problem)

@@ -36,7 +36,7 @@ def find_files(sources: Sources, suffixes: Collection[str] = (".csv",)) -> list[
     Hidden files and folders are passed over.
     """
     files: dict[Path, Path] = {}
-    for source in map(Path, [sources] if isinstance(sources, str | os.PathLike) else sources):
+    for source in as_paths(sources):
         if not source.exists():
             raise HandwaveError(f"{source} does not exist. Check the path.")
         found = sorted(_walk(source, suffixes)) if source.is_dir() else [source]
@@ -48,6 +48,10 @@ def find_files(sources: Sources, suffixes: Collection[str] = (".csv",)) -> list[
             files.setdefault(path.resolve(), path)
     refuse_size("The recordings", sum(path.stat().st_size for path in files.values()))
     return list(files.values())
+
+
+def as_paths(sources: Sources) -> list[Path]:
+    return [*map(Path, [sources] if isinstance(sources, str | os.PathLike) else sources)]
 
 
 def _walk(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:

@@ -1,0 +1,88 @@
+"""When each sample was taken, and where one take ends and the next begins."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from handwave_host.recordings.importing.outcome import OptionNeeded
+from handwave_host.recordings.importing.trace import Series, Trace
+from handwave_host.recordings.parsing import MAX_PAUSE_S
+from handwave_host.recordings.sheet import MEND
+from handwave_host.text import shown
+
+MIN_RATE_HZ, MAX_RATE_HZ = 8, 1000
+
+_SECONDS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
+_PAUSE_S = 1.0
+
+
+def find_clock(trace: Trace) -> Series:
+    """The finest sound column of times, in seconds, with the unit that it had."""
+    clocks, doubts = [], []
+    for clock in trace.clocks:
+        scaled = _in_seconds(clock)
+        doubts += [scaled] if isinstance(scaled, str) else []
+        clocks += [scaled] if isinstance(scaled, Series) else []
+    if not clocks:
+        raise OptionNeeded(
+            f"{doubts[-1] if doubts else 'it has no column of times'}. "
+            "Give the samples a second with --rate.",
+            "--rate",
+        )
+    clock = max(clocks, key=lambda clock: np.count_nonzero(np.diff(clock.values) > 0))
+    if (bad := np.flatnonzero(np.isnan(clock.values))).size:
+        trace.refuse(bad[0], f"{shown(clock.name)} is not a time. {MEND}")
+    return clock
+
+
+def _in_seconds(clock: Series) -> Series | str:
+    """The clock in seconds, or why that cannot be told."""
+    times = np.where(np.abs(clock.values) < 1e30, clock.values, np.nan)
+    steps = np.diff(times[~np.isnan(times)])
+    step = float(np.median(np.abs(steps))) if len(steps) else 0
+    if not step or 2 * len(steps) < len(times) - 1:
+        return f"{clock.name} does not tell one sample's time from the next"
+    for unit in [clock.unit] if clock.unit else _SECONDS:
+        # Units are 1,000 apart, so at most one fits. Unstated, a step of 1 may be a counter.
+        is_date = 1e9 < np.nanmin(times) * _SECONDS[unit] < 4e9
+        fastest = MAX_RATE_HZ * (1.1 if clock.unit or is_date else 0.9)
+        if 0.9 * MIN_RATE_HZ <= 1 / _SECONDS[unit] / step <= fastest:
+            within = steps[(steps >= 0) & (steps * _SECONDS[unit] < _PAUSE_S)]
+            if len(within) and within.mean() > 3 * step:
+                return f"{clock.name} advances in bursts, as when samples are timed on arrival"
+            return replace(clock, values=times * _SECONDS[unit], unit=unit)
+    rates = f"a rate of {MIN_RATE_HZ} to {MAX_RATE_HZ:,} Hz"
+    if clock.unit:
+        return f"{clock.name} advances by {step:.4g} {clock.unit}, which is not {rates}"
+    return f"{clock.name} advances by {step:.4g}, which in no unit is clearly {rates}"
+
+
+def find_starts(trace: Trace, clock: Series | None) -> NDArray[np.intp]:
+    """The row at which each take starts."""
+    starts = np.zeros(len(trace.lines), np.bool_)
+    starts[
+        [0, *(row for runs in trace.words.values() for row in runs if 0 < row < len(starts))]
+    ] = True
+    if len(starts) < 2:
+        return np.flatnonzero(starts)
+    spacing = np.diff(trace.lines)
+    is_unnamed = not any(trace.words.get("take", {}).values())
+    after_break = spacing > np.median(spacing)
+    if clock is None:
+        starts[1:] |= after_break & is_unnamed
+        return np.flatnonzero(starts)
+
+    times = clock.values
+    steps = np.diff(times)
+    usual = np.median(np.abs(steps))
+    # A garbled time leaps and comes back; a new take's goes on from where it leapt to.
+    is_regular = np.abs(steps - usual) < 4 * usual
+    goes_on = ~is_regular & np.append(is_regular[1:], False) & np.append(True, is_regular[:-1])
+    restarts = (steps < 0) & (times[1:] < times[0] + 5 * usual)
+    starts[1:] |= goes_on & is_unnamed & (after_break | restarts | (steps > _PAUSE_S))
+    longest_s = _PAUSE_S if is_unnamed else MAX_PAUSE_S
+    for bad, what in ((steps < 0, "runs backwards"), (steps > longest_s, "leaps")):
+        if (rows := np.flatnonzero(bad & ~starts[1:])).size:
+            trace.refuse(rows[0] + 1, f"time {what}. {MEND}")
+    return np.flatnonzero(starts)

@@ -1,0 +1,132 @@
+"""What a column holds, going by its name."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+from handwave_host.recordings.sheet import plain
+
+# Names are compared in lower case, with only their letters and digits.
+_UNITS = {
+    "g": "g|gs|gforce",
+    "mg": "mg",
+    "m/s2": "ms2|mss|mps2|msec2",
+    "dps": "dps|deg(?:rees?)?(?:per)?s(?:ec(?:ond)?)?",
+    "mdps": "mdps",
+    "rad/s": "rad(?:ians?)?(?:per|p)?s(?:ec(?:ond)?)?",
+    "counts": "raw|lsb|counts?",
+}
+_UNIT = "|".join(_UNITS.values())
+_ACC = r"acc(?:e?l[a-z]*)?"
+_SENSORS = {
+    "accel": rf"a|ac|{_ACC}|total{_ACC}|gf|gforce",
+    "linear": rf"(?:lin|linear|user){_ACC}",
+    "gravity": "grav|gravity",
+    "gyro": "g|gy|gyr[a-z]*|w|as|omega|rot|rotation(?:rate)?|ang(?:ular)?(?:vel[a-z]*|rate|speed)",
+}
+_KIND_OF_UNIT = dict.fromkeys(("g", "mg", "m/s2"), "accel") | dict.fromkeys(
+    ("dps", "mdps", "rad/s"), "gyro"
+)
+_TAIL = rf"(?:axis|out)?\d?(?P<unit>{_UNIT})?"
+_AXIS_LAST = re.compile(rf"(?P<word>.*?)(?:axis)?(?P<axis>[xyz]){_TAIL}")
+_AXIS_FIRST = re.compile(rf"(?P<axis>[xyz])(?:axis)?(?P<word>.+?){_TAIL}")
+_BRACKETS = re.compile(r"[(\[]([^)\]]*)[)\]]")
+
+_TIME = re.compile(
+    r"(?!.*(?:delta|zone|diff))(?:.*(?:time|elapsed|epoch).*"
+    r"|(?:t|ts|date|zeit|temps|tiempo)(?:[mun]?s)?|millis|micros|[mun]s|(?:milli|micro)?sec(?:ond)?s?)"
+)
+_TIME_UNITS = {
+    "s": "s|secs?|seconds?",
+    "ms": "ms|msec|millis|milliseconds?",
+    "µs": "us|μs|usec|micros|microseconds?",
+    "ns": "ns|nanos|nanoseconds?",
+}
+_WORDS = {
+    "take": "take|(?:take|recording|trial|segment)_?(?:id|no|name)?|sample_?id|rep|repetition",
+    "label": "label|gesture|gesture_?name|class|activity",
+    "user": "(?:user|subject|person|participant)(?:_?id)?",
+    "session": "session(?:_?id)?",
+    "label_source": "label_source",
+}
+
+
+@dataclass(frozen=True)
+class Axes:
+    """The x, y and z columns of a sensor. `kind` is empty where they are just x, y and z."""
+
+    kind: str
+    columns: tuple[int, ...]
+    unit: str
+
+
+def unit_named(text: str) -> str:
+    return _lookup(_UNITS, _squashed(text))
+
+
+def sensor_named(word: str) -> str:
+    return _lookup(_SENSORS, re.sub(r"^(?:imu|mpu|raw|motion|sensor)\d*|(?:raw|\d+)$", "", word))
+
+
+@lru_cache
+def find_axes(header: tuple[str, ...]) -> list[Axes]:
+    """The sensors of a header, in its order. One that lacks an axis has fewer than 3 columns."""
+    groups: dict[tuple[str, str], dict[str, tuple[int, str]]] = {}
+    for position, name in enumerate(header):
+        if described := _describe(name):
+            kind, word, axis, unit = described
+            groups.setdefault((kind, word), {}).setdefault(axis, (position, unit))
+    found = []
+    for (kind, _), group in groups.items():
+        positions, units = zip(*(group[axis] for axis in sorted(group)), strict=True)
+        found.append(Axes(kind, positions, "+".join(sorted({*units} - {""}))))
+    return found
+
+
+def has_axes(header: list[str]) -> bool:
+    is_values = any(re.fullmatch(r"\s*[-+]?\d[\d.,]*\s*", name) for name in header)
+    return not is_values and any(len(axes.columns) > 1 for axes in find_axes(tuple(header)))
+
+
+def find_clocks(header: list[str]) -> dict[int, str]:
+    """The columns that may hold the time, each with the unit that its name states."""
+    clocks = {}
+    for position, name in enumerate(header):
+        if _TIME.fullmatch(_squashed(_BRACKETS.sub("", name))):
+            words = plain(re.sub("(?<=[a-z])(?=[A-Z][a-z])", "_", name)).split("_")
+            clocks[position] = next(filter(None, (_lookup(_TIME_UNITS, w) for w in words)), "")
+    return clocks
+
+
+def find_words(header: list[str]) -> dict[str, int]:
+    """The columns for take, label, user and session. Handwave's own names come first."""
+    names = [plain(name) for name in header]
+    found = {_lookup(_WORDS, name): position for position, name in reversed([*enumerate(names)])}
+    found.pop("", None)
+    return found | {name: names.index(name) for name in _WORDS if name in names}
+
+
+@lru_cache(4096)
+def _describe(name: str) -> tuple[str, str, str, str] | None:
+    if len(name) > 100 or re.search(r"[:=]\s*[-+]?\d", name):
+        return None
+    bracketed = _BRACKETS.findall(name)
+    bare = _squashed(_BRACKETS.sub("", name))
+    for match in filter(None, (_AXIS_LAST.fullmatch(bare), _AXIS_FIRST.fullmatch(bare))):
+        word, unit = match["word"], unit_named(bracketed[-1] if bracketed else match["unit"] or "")
+        kind, measured = sensor_named(word), _KIND_OF_UNIT.get(unit, "")
+        if measured and word and (not kind or (kind == "gyro") != (measured == "gyro")):
+            kind = measured
+        if kind or (not word and (unit or not bracketed or bracketed == ["N/A"])):
+            return kind or ("gyro" if measured == "gyro" else ""), word, match["axis"], unit
+    return None
+
+
+def _squashed(text: str) -> str:
+    text = unicodedata.normalize("NFKC", re.sub("[°º˚]", "deg", text)).lower()
+    return re.sub("[^a-z0-9]", "", text.replace("μ", "u"))
+
+
+def _lookup(patterns: dict[str, str], text: str) -> str:
+    return next((key for key, pattern in patterns.items() if re.fullmatch(pattern, text)), "")

@@ -1,0 +1,58 @@
+"""Samples that no working sensor gives."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from handwave_host.recordings.importing.trace import Trace
+from handwave_host.recordings.importing.units import gravity_in
+from handwave_host.recordings.sheet import Floats
+from handwave_host.text import counted
+
+_RANGE = np.array([16.0] * 3 + [2000.0] * 3)  # of an MPU6050, in g and °/s
+_BEYOND_ANY = 2.5  # other motion sensors reach twice that range
+_RUN = 10
+_CURE = "Check the wiring and record again, or delete those lines."
+
+
+def check_alive(trace: Trace) -> None:
+    """Refuses a dead accelerometer, and drops a dead gyroscope with a note."""
+    accel = trace.sensors["accel"].values
+    zeros = np.flatnonzero(~accel.any(axis=1))
+    if len(zeros) >= _RUN and 2 * len(zeros) > len(accel):
+        count = f"{len(zeros):,} of the {len(accel):,} samples from here on"
+        trace.refuse(0, f"the sensor is dead: {count} are all zero. {_CURE}")
+    if len(accel) >= _RUN and (accel == accel[0]).all():
+        trace.refuse(0, f"the sensor is stuck: every sample is the same. {_CURE}")
+    if len(zeros) and gravity_in(np.delete(accel, zeros, axis=0)):
+        for row in zeros[: -_RUN + 1][zeros[_RUN - 1 :] - zeros[: -_RUN + 1] == _RUN - 1][:1]:
+            trace.refuse(row, f"the sensor drops out, and reads only zeros. {_CURE}")
+        _note(trace, zeros, "all zero")
+    if "gyro" in trace.sensors and not np.nan_to_num(trace.sensors["gyro"].values).any():
+        trace.notes.append(
+            f"left out {trace.sensors.pop('gyro').name}, which are all zero or empty"
+        )
+
+
+def check_samples(trace: Trace, samples: Floats) -> None:
+    """The checks that need samples in g and °/s."""
+    shares = np.abs(samples) / _RANGE[: samples.shape[1]]
+    for row, axis in np.argwhere(shares > _BEYOND_ANY)[:1]:
+        unit, option = ("g", "--accel-unit") if axis < 3 else ("°/s", "--gyro-unit")
+        trace.refuse(
+            row,
+            f"{samples[row, axis]:,.5g} {unit} is beyond any sensor's range. "
+            f"Mend or delete that line, or give the right {option}.",
+        )
+    _note(trace, np.flatnonzero((shares > 1.05).any(axis=1)), "beyond 16 g or 2,000 °/s")
+    accel = samples[:, :3]
+    if (
+        max(np.quantile(np.linalg.norm(accel, axis=1), 0.25), np.linalg.norm(accel.mean(axis=0)))
+        < 0.5
+    ):
+        trace.notes.append("no gravity, which an MPU6050 does feel: record with it if you can")
+
+
+def _note(trace: Trace, rows: NDArray[np.intp], what: str) -> None:
+    if len(rows):
+        first = f"{trace.counted_in} {trace.lines[rows[0]]}"
+        trace.notes.append(f"{counted(len(rows), 'sample')} {what}, the first at {first}")

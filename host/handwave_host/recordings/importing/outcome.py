@@ -1,0 +1,79 @@
+"""What an import concluded, or what it must be told."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import median
+
+from handwave.errors import HandwaveError
+from handwave_host.take import Take
+from handwave_host.text import counted, shown
+
+_LISTED = 10
+
+
+class OptionNeeded(HandwaveError):
+    """The files do not settle something. `options` name what would, such as `--rate`."""
+
+    def __init__(self, message: str, *options: str) -> None:
+        super().__init__(message)
+        self.options = options
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """How one recording was read. The texts are for people, and say where each fact came from."""
+
+    source: str
+    accelerometer: str
+    gyroscope: str
+    time: str
+    labels: str
+    notes: tuple[str, ...]
+    takes: list[Take]
+
+
+@dataclass(frozen=True)
+class Imported:
+    takes: list[Take]
+    conclusions: list[Conclusion]
+    passed_over: list[str]
+
+    def summary(self) -> str:
+        """The conclusions as lines of text, with recordings that were read alike together."""
+        alike: dict[tuple[str, ...], list[Conclusion]] = {}
+        for c in self.conclusions:
+            alike.setdefault((c.accelerometer, c.gyroscope, c.time, c.labels), []).append(c)
+        lines = []
+        for (accelerometer, gyroscope, time, labels), group in alike.items():
+            takes = [take for conclusion in group for take in conclusion.takes]
+            notes = [
+                f"{c.source}: {note}" if len(group) > 1 else note for c in group for note in c.notes
+            ]
+            lines += [
+                group[0].source + (f" and {len(group) - 1:,} more" if len(group) > 1 else ""),
+                f"  accelerometer  {accelerometer}",
+                f"  gyroscope      {gyroscope}",
+                f"  rate           {median(take.rate_hz for take in takes):.4g} Hz, {time}",
+                f"  takes          {len(takes):,} of {_span(take.duration_s for take in takes)} s",
+                f"  labels         {_tally(takes)}; {labels}",
+                *(f"  note           {note}" for note in first_few(notes)),
+            ]
+        if self.passed_over:
+            files = counted(len(self.passed_over), "file")
+            lines.append(f"Passed over {files}: {', '.join(first_few(self.passed_over))}")
+        return "\n".join(map(shown, lines))
+
+
+def first_few(texts: list[str], most: int = _LISTED) -> list[str]:
+    return texts if len(texts) <= most + 1 else [*texts[:most], f"and {len(texts) - most:,} more"]
+
+
+def _span(values: Iterable[float]) -> str:
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(f"{value:,.1f}" for value in (ordered[0], ordered[-1])))
+
+
+def _tally(takes: list[Take]) -> str:
+    counts = Counter(take.label or "unlabelled" for take in takes)
+    return ", ".join(first_few([f"{label} ({n:,})" for label, n in sorted(counts.items())], 64))

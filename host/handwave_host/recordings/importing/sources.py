@@ -1,0 +1,96 @@
+"""The files in folders and zips. A zip is read in memory, so nothing is ever unpacked to disk."""
+
+import io
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from os.path import normpath
+from pathlib import Path, PurePosixPath
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from handwave.errors import HandwaveError
+from handwave_host.recordings.reading import Sources, as_paths, find_files, is_hidden
+from handwave_host.recordings.sheet import read_bytes, refuse_size
+from handwave_host.text import shown
+
+TEXTS = (".csv", ".tsv", ".txt", ".log", ".dat")
+WORKBOOKS = (".xls", ".xlsx", ".ods", ".numbers")
+SUFFIXES = (*TEXTS, *WORKBOOKS, ".json", ".cbor", ".labels", ".zip")
+MAX_FILES = 100_000
+_MAX_ZIP_DEPTH = 2
+_ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file. `path` leads through zips as through folders, from `root`, which the user named."""
+
+    name: str
+    path: PurePosixPath
+    root: PurePosixPath
+    size: int
+    read: Callable[[], bytes]
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+
+def gather(sources: Sources) -> tuple[list[Path], list[Source]]:
+    """The files on disk, and the same with each zip replaced by what it holds."""
+    roots: dict[Path, Path] = {}
+    for root in as_paths(sources):
+        for path in find_files(root, SUFFIXES):
+            roots.setdefault(path, root)
+    files = find_files(roots)
+    found: list[Source] = []
+    total = 0
+    for path in files:
+        whole, top = _absolute(path), _absolute(roots[path])
+        file = Source(shown(str(path)), whole, top, path.stat().st_size, partial(read_bytes, path))
+        for source in _opened(file, 0):
+            total += source.size
+            refuse_size(f"{file.name}, unpacked", total)
+            if source.suffix != ".zip":
+                found.append(source)
+            if len(found) > MAX_FILES:
+                raise HandwaveError(f"{path}: over {MAX_FILES:,} files. Import a part at a time.")
+    return files, found
+
+
+def _absolute(path: Path) -> PurePosixPath:
+    """Links stay as they are, since their names may be labels."""
+    return PurePosixPath(Path(normpath(path.absolute())).as_posix())
+
+
+def _opened(source: Source, depth: int) -> Iterator[Source]:
+    """The source, then its contents: so the caller has counted a zip's size before it is read."""
+    yield source
+    if source.suffix != ".zip":
+        return
+    if depth == _MAX_ZIP_DEPTH:
+        raise HandwaveError(f"{source.name} is a zip in a zip in a zip. Unpack it first.")
+    try:
+        archive = ZipFile(io.BytesIO(source.read()))
+    except _ZIP_ERRORS as error:
+        raise HandwaveError(f"{source.name} is not a whole zip. Copy it again.") from error
+    for info in sorted(archive.infolist(), key=lambda info: info.filename):
+        parts = [p for p in info.filename.replace("\\", "/").split("/") if p not in ("", ".", "..")]
+        inner = PurePosixPath(*parts)
+        if inner.suffix.lower() in SUFFIXES and not any(map(is_hidden, parts)):
+            name = f"{source.name}/{shown(str(inner))}"
+            read = partial(_unzip, archive, info, name)
+            member = Source(name, source.path / inner, source.root, info.file_size, read)
+            yield from _opened(member, depth + 1)
+
+
+def _unzip(archive: ZipFile, info: ZipInfo, name: str) -> bytes:
+    problem = f"{name} is damaged, locked or oddly packed. Unpack the zip, and import the folder."
+    if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # the others ignore a size limit
+        raise HandwaveError(problem)
+    try:
+        with archive.open(info) as member:
+            return member.read(info.file_size + 1)
+    except _ZIP_ERRORS as error:
+        raise HandwaveError(problem) from error

@@ -1,0 +1,92 @@
+"""Damaged files give takes that hold together, or a message: never a crash."""
+
+import os
+import random
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from handwave.errors import HandwaveError
+from handwave_host.recordings import Edits, append_takes, read_answers, read_takes
+from handwave_host.recordings.importing import import_recordings
+
+FORMATS = Path(__file__).with_name("formats")
+ROUNDS = int(os.environ.get("HANDWAVE_FUZZ_ROUNDS", 15))
+SCRAPS = [bytes([c]) for c in b',;\t "\n\r#-.:09e[{\0\xff'] + [
+    *(b"", b"nan", b"1e999", b"9" * 30, b"null", b"\xef\xbb\xbf", b"ax", "²".encode(), b"\n\n"),
+]
+
+
+def damaged(data, path):
+    rng = random.Random(path.name)
+    for _ in range(ROUNDS):
+        mutant = bytearray(data)
+        for _ in range(rng.choice((1, 1, 2, 8))):
+            at = rng.randrange(rng.choice((100, len(data))))
+            start = rng.randrange(len(data))
+            scrap = rng.choice([*SCRAPS, data[start : start + 60]])
+            mutant[at : at + rng.choice((0, 0, 1, 1, 5, 80, len(data)))] = scrap
+        path.write_bytes(mutant)
+        yield path
+
+
+def assert_sound(takes):
+    assert len({take.name for take in takes}) == len(takes)
+    for take in takes:
+        assert take.samples.shape in ((len(take.times_s), 3), (len(take.times_s), 6))
+        assert np.isfinite(take.samples).all()
+        assert (np.diff(take.times_s, prepend=take.times_s[0]) >= 0).all()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "arduino_serial/circle.csv",
+        "raw_counts/circle.txt",
+        "spreadsheet/circle.csv",
+        "phone_app/circle.csv",
+        "phyphox/export.zip",
+        "sensor_logger/Gyroscope.csv",
+        "edge_impulse_export/training/info.labels",
+        "edge_impulse_export/training/take7.k2m9.json",
+    ],
+)
+def test_import(tmp_path, name):
+    source = FORMATS / name
+    for file in source.parent.glob("[Tt]*"):  # what the damaged file goes with
+        (tmp_path / file.name).write_bytes(file.read_bytes())
+    options = {"rate_hz": 50} if name.startswith(("arduino", "raw")) else {}
+    if name.startswith("raw"):
+        options |= {"accel_unit": "counts:8192", "gyro_unit": "counts:65.5"}
+    for _ in damaged(source.read_bytes(), tmp_path / source.name):
+        with suppress(HandwaveError):
+            imported = import_recordings(tmp_path, **options)
+            assert_sound(imported.takes)
+            assert imported.summary()
+
+
+def test_recordings_and_answers(tmp_path):
+    extra = read_takes(FORMATS / "expected.csv")
+    for path in damaged((FORMATS / "expected.csv").read_bytes(), tmp_path / "takes.csv"):
+        with suppress(HandwaveError):
+            assert all(read_answers(path).values())
+        try:
+            before = read_takes(path)
+        except HandwaveError:
+            continue
+        assert_sound(before)
+        before += append_takes(path, extra)
+        for old, new in zip(before, read_takes(path), strict=True):
+            assert (old.name, old.label) == (new.name, new.label)
+            assert np.array_equal(old.samples, new.samples)
+
+
+def test_journal(tmp_path):
+    path = tmp_path / "takes.csv"
+    path.write_bytes((FORMATS / "expected.csv").read_bytes())
+    edits = Edits(path)
+    edits.relabel(read_takes(path), "ring")
+    for _ in damaged(edits.path.read_bytes() * 2, edits.path):
+        assert len(read_takes(path)) == 1

@@ -1,0 +1,273 @@
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import cbor2
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from handwave.errors import HandwaveError
+from handwave_host.cli import main
+from handwave_host.recordings import read_takes, sheet
+from handwave_host.recordings.importing import OptionNeeded, import_recordings
+
+FORMATS = Path(__file__).with_name("formats")
+(EXPECTED,) = read_takes(FORMATS / "expected.csv")
+MOTION = EXPECTED.samples.astype(float)
+MS = np.arange(len(MOTION)) * 20
+SI = MOTION * np.repeat([9.80665, np.pi / 180], 3)
+RATE = {"rate_hz": 50}
+COUNTS = {"rate_hz": 50, "accel_unit": "counts:8192", "gyro_unit": "counts:65.5"}
+
+
+def assert_is_the_motion(take, axes):
+    assert take.samples.shape == (len(MOTION), axes)
+    np.testing.assert_allclose(take.times_s, EXPECTED.times_s, atol=0.005)
+    accel = [np.interp(take.times_s, EXPECTED.times_s, axis) for axis in MOTION.T[:3]]
+    np.testing.assert_allclose(take.samples.T[:3], accel, atol=0.005)
+    np.testing.assert_allclose(take.samples[:, 3:], MOTION[:, 3:axes], atol=1)
+
+
+def printed(line, values=MOTION):
+    """A line a sample, from a pattern with the axes as {0} to {5}, and {ms} or {s}."""
+    rows = zip(MS.tolist(), values.round(4).tolist(), strict=True)
+    return "".join(line.format(*row, ms=ms, s=ms / 1000) + "\n" for ms, row in rows)
+
+
+def saved(folder, name, text):
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+SIX = "{0},{1},{2},{3},{4},{5}"
+TIMED = "t,ax,ay,az,gx,gy,gz\n" + printed("{ms}," + SIX)
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "axes", "label"),
+    [
+        ("expected.csv", {}, [6], "circle"),
+        ("edge_impulse_csv", {}, [6, 3], "circle"),
+        ("edge_impulse_export", {}, [3], "circle"),
+        ("phyphox", {"label": "x"}, [3, 3, 3], "x"),
+        ("sensor_logger", {}, [6], "sensor_logger"),
+        ("arduino_serial", RATE, [6, 6, 6], "circle"),
+        ("raw_counts", COUNTS, [6], "circle"),
+        ("spreadsheet", {}, [6], "circle"),
+        ("phone_app", {}, [3], "circle"),
+    ],
+)
+@pytest.mark.parametrize("zipped", [False, True])
+def test_each_tools_files_give_the_motion(tmp_path, source, options, axes, label, zipped):
+    path = FORMATS / source
+    if zipped:
+        path = shutil.make_archive(tmp_path / "export", "zip", FORMATS, source)
+    import_recordings(path, tmp_path / "out.csv", **options)
+    for take, width in zip(read_takes(tmp_path / "out.csv"), axes, strict=True):
+        assert_is_the_motion(take, width)
+        assert take.label == label
+
+
+BOOT = "ets Jun  8 2016 00:22:57\nrst:0x1 (POWERON_RESET),boot:0x13\nMPU6050 found\n"
+ADAFRUIT = (
+    "Acceleration X: {0}, Y: {1}, Z: {2} m/s^2\nRotation X: {3}, Y: {4}, Z: {5} rad/s\n"
+    "Temperature: 25.1 degC\n"
+)
+VARIATIONS = {
+    "tag and tabs": (BOOT + printed("a/g:\t" + SIX.replace(",", "\t")), RATE, 6),
+    "tag under a header": ("gx,gy,gz,ax,ay,az\n" + printed("IMU,{3},{4},{5},{0},{1},{2}"), RATE, 6),
+    "monitor's stamps": ("ax,ay,az\n" + printed("10:00:00.123 -> {0},{1},{2}"), RATE, 3),
+    "plotter": (printed("t:{ms},aZ:{2},aY:{1},aX:{0}"), {}, 3),
+    "several lines": (BOOT + printed(ADAFRUIT, SI), RATE, 6),
+    "tags by sensor": (printed("G: {3} {4} {5} | A: {0} {1} {2}"), RATE, 6),
+    "json lines": (printed('{{"millis": {ms}, "ax": {0}, "ay": {1}, "az": {2}}}'), {}, 3),
+    "tuples": (printed("({0}, {1}, {2})"), RATE, 3),
+    "time first": (printed("{ms};" + SIX.replace(",", ";")).replace(".", ","), {}, 6),
+    "spaces": ("# time (s)  x (g)  y (g)  z (g)\n" + printed(" {s:5} {0:8} {1:8} {2:8}"), {}, 3),
+    "double spaced": ("ax,ay,az\n" + printed("{0},{1},{2}\n"), RATE, 3),
+    "empty rows": (TIMED.replace("\n200,", "\n\n,,,\n200,"), {}, 6),
+    "torn end": (TIMED + "820,0.1,-", {}, 6),
+    "torn log": ("9,0.2\n" + printed(SIX) + "0.1,0.", RATE, 6),
+    "milli-g": ("micros,X_acc,Y_acc,Z_acc\n" + printed("{ms}000,{0},{1},{2}", MOTION * 1e3), {}, 3),
+    "wrong unit": ("t,ax (m/s²),ay (m/s²),az (m/s²)\n" + printed("{s},{0},{1},{2}"), {}, 3),
+    "time of day": ("time,gFx,gFy,gFz\n" + printed("10:00:00:{ms:03},{0},{1},{2}"), {}, 3),
+    "dates": (
+        "loggingTime(txt),accelerometerAccelerationX(G),accelerometerAccelerationY(G),"
+        "accelerometerAccelerationZ(G),magnetometerX(µT),magnetometerY(µT),magnetometerZ(µT)\n"
+        + printed("2024-01-05T10:00:00.{ms:03}+01:00,{0},{1},{2},40,3,1"),
+        {},
+        3,
+    ),
+    "no gyroscope fitted": ("t,ax,ay,az,gx,gy,gz\n" + printed("{ms},{0},{1},{2},0,0,0"), {}, 3),
+}
+
+
+@pytest.mark.parametrize(("text", "options", "axes"), VARIATIONS.values(), ids=VARIATIONS)
+def test_ordinary_variations(tmp_path, text, options, axes):
+    (take,) = import_recordings(saved(tmp_path, "ring.txt", text), **options).takes
+    assert_is_the_motion(take, axes)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (printed("{0},{1},{2}") + "\n-,-,-\n" + printed("{0},{1},{2}"), RATE),
+        ("x,y,z\n" + printed("{0},{1},{2}") + "Take 2\n" + printed("{0},{1},{2}"), RATE),
+        (TIMED + TIMED, {}),
+        (TIMED + printed("{ms}," + SIX), {}),
+        (TIMED + printed("9{ms:03}," + SIX), {}),
+        ("x,y,z,trial\n" + printed("{0},{1},{2},1") + printed("{0},{1},{2},2"), RATE),
+        ("x,y,z,Gesture\n" + printed("{0},{1},{2},a") + printed("{0},{1},{2},b"), RATE),
+    ],
+    ids=range(7),
+)
+def test_what_ends_a_take(tmp_path, text, options):
+    first, second = import_recordings(saved(tmp_path, "ring.csv", text), **options).takes
+    assert first.name != second.name
+    assert_is_the_motion(second, second.samples.shape[1])
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (
+            (FORMATS / "raw_counts/circle.txt").read_text(),
+            {"--accel-unit", "--gyro-unit", "--rate"},
+        ),
+        ("t,ax,ay,az,gx,gy,gz\n" + printed("{ms}," + SIX, SI), {"--gyro-unit"}),
+        ("t,ax,ay,az,gx_dps,gy_dps,gz_dps\n" + printed("{ms}," + SIX, SI), {"--gyro-unit"}),
+        (TIMED.replace("gx,gy,gz", "gx (rad/s),gy (rad/s),gz (rad/s)"), {"--gyro-unit"}),
+        ("t,x,y,z\n" + printed("{ms},{0},{1},{2}", SI - SI[0]), {"--accel-unit"}),
+        ("t,ax_g,ay_g,az_g\n" + printed("{ms},{0},{1},{2}", MOTION * 4096), {"--accel-unit"}),
+        (TIMED.replace("t,", "time (s),"), {"--rate"}),
+        (
+            "t,x,y,z\n" + "".join(f"{i},{x},{y},{z}\n" for i, (x, y, z) in enumerate(SI[:, :3])),
+            {"--rate"},
+        ),
+    ],
+    ids=range(8),
+)
+def test_what_is_open_is_asked_for_by_name(tmp_path, text, options):
+    with pytest.raises(OptionNeeded) as raised:
+        import_recordings(saved(tmp_path, "ring.csv", text), tmp_path / "out.csv")
+    assert set(raised.value.options) == options
+    assert all(option in str(raised.value) for option in options)
+    assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ((FORMATS / "broken/dead-sensor.csv").read_text(), "line 2: the sensor is dead"),
+        ((FORMATS / "broken/lost-bytes.csv").read_text(), "line 19: has more cells"),
+        ((FORMATS / "broken/lost-bytes.csv").read_text().split("\n", 1)[1], "line 18: .* unlike"),
+        (printed("a/g: " + SIX) + "a/g: 1\n" + printed("a/g: " + SIX), "line 42: .* unlike"),
+        (TIMED + "".join(f"{820 + ms},0,0,0,0,0,0\n" for ms in MS[:12]), "line 43: .* drops out"),
+        (TIMED.replace("\n200,0.55", "\n200,550"), "line 12: 550 g is beyond"),
+        (TIMED.replace("\n200,0.55", "\n200,nan"), "line 12: ax is 'nan'"),
+        (TIMED.replace("\n200,", "\n20,"), "line 12: time runs backwards"),
+        (TIMED.replace("\n200,", "\n20000,"), "line 13: time runs backwards"),
+        (TIMED.replace(",0.0717,-45.0,20.0", ""), "line 12: the gyroscope's cells"),
+        (TIMED.replace("az", "temp"), "line 1: ax, ay lack their third axis"),
+        ("roll,pitch,yaw\n" + printed("{0},{1},{2}"), "line 2: no names such as ax"),
+        (printed("{0},{1},{2},25,{3},{4},{5}"), "line 1: .* these 7 numbers"),
+    ],
+    ids=range(13),
+)
+def test_broken_files_are_named_with_their_line(tmp_path, text, message):
+    with pytest.raises(HandwaveError, match=f"bad.csv, {message}"):
+        import_recordings(saved(tmp_path, "bad.csv", text), **RATE)
+
+
+def test_a_still_take_borrows_its_units_from_files_like_it(tmp_path):
+    saved(tmp_path, "ring.csv", TIMED)
+    still = MOTION[0] + (MOTION - MOTION[0]) / 100
+    saved(tmp_path, "idle.csv", "t,ax,ay,az,gx,gy,gz\n" + printed("{ms}," + SIX, still))
+    np.testing.assert_allclose(import_recordings(tmp_path).takes[0].samples, still, atol=1e-3)
+
+
+def test_sensor_logger_on_ios_adds_gravity_and_turns_the_sign(tmp_path):
+    shutil.copytree(FORMATS / "sensor_logger", tmp_path / "ring-2024-01-05_10-00-00")
+    (folder,) = tmp_path.iterdir()
+    (folder / "TotalAcceleration.csv").rename(folder / "Magnetometer.csv")
+    saved(folder, "Metadata.csv", "version,platform,standardisation\n3,ios,false\n")
+    (take,) = import_recordings(sorted(folder.iterdir())).takes
+    take.samples[:, :3] *= -1
+    assert_is_the_motion(take, 6)
+    assert take.label == "ring"
+
+
+def test_files_named_for_their_sensor_pair_up(tmp_path):
+    saved(tmp_path, "ring_acc.csv", "t,x,y,z\n" + printed("{s},{0},{1},{2}"))
+    gyro = saved(tmp_path, "ring_gyro.csv", "t,x,y,z\n" + printed("{s},{3},{4},{5}"))
+    (take,) = import_recordings(tmp_path).takes
+    assert_is_the_motion(take, 6)
+    with pytest.raises(HandwaveError, match="has no accelerometer"):
+        import_recordings(gyro)
+
+
+def test_edge_impulse_cbor_with_several_labels(tmp_path):
+    document = json.loads((FORMATS / "edge_impulse_export/training/take7.k2m9.json").read_text())
+    document["payload"]["values"] *= 2
+    (tmp_path / "x.cbor").write_bytes(cbor2.dumps(document))
+    spans = [
+        {"label": "a", "startIndex": 0, "endIndex": 40},
+        {"label": "b", "startIndex": 41, "endIndex": 81},
+    ]
+    listed = {"path": "x.cbor", "label": {"type": "multi-label", "labels": spans}}
+    saved(tmp_path, "info.labels", json.dumps({"version": 1, "files": [listed]}))
+    takes = import_recordings(tmp_path).takes
+    assert [take.label for take in takes] == ["a", "b"]
+    assert_is_the_motion(takes[1], 3)
+
+
+@pytest.mark.parametrize(
+    ("names", "label_from", "labels"),
+    [
+        ("ring_01.csv,wave1.csv,wave2.csv,figure8.csv", None, "figure8,ring,wave,wave"),
+        ("ring/ana.csv,wave/ana.csv,3/take1.csv", None, "3,ring,wave"),
+        ("ana/ring.csv,bo/ring.csv", "name", "ring,ring"),
+        ("training/ring.1.csv,testing/digit_3.2.csv", None, "digit_3,ring"),
+        ("ring/Accelerometer.csv,wave/Raw Data.csv", None, "ring,wave"),
+        ("ring/1/Accelerometer.csv,wave/1/Accelerometer.csv", None, "ring,wave"),
+        ("data.csv,2024-01-05.csv", None, ","),
+    ],
+)
+def test_labels_come_from_names_or_folders(tmp_path, names, label_from, labels):
+    for name in names.split(","):
+        saved(tmp_path / "data", name, TIMED)
+    saved(tmp_path / "data", "README.txt", "Recorded on Tuesday.")
+    imported = import_recordings(tmp_path / "data", label_from=label_from)
+    assert ",".join(take.label for take in imported.takes) == labels
+    assert "README.txt" in imported.summary()
+
+
+def test_a_zip_writes_nothing_and_is_limited_by_its_unpacked_size(tmp_path, monkeypatch):
+    path = tmp_path / "in" / "odd.zip"
+    path.parent.mkdir()
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("../ring.csv", TIMED + "\n" * 10_000)
+    assert import_recordings(path).takes[0].label == "ring"
+    assert sorted(tmp_path.rglob("*")) == [path.parent, path]
+    monkeypatch.setattr(sheet, "MAX_BYTES", 5_000)
+    with pytest.raises(HandwaveError, match=r"odd\.zip, unpacked: .* over the limit"):
+        import_recordings(path)
+
+
+def test_the_command_says_what_it_concluded_and_spares_its_input(tmp_path):
+    source, out = str(saved(tmp_path, "ring.csv", TIMED)), str(tmp_path / "out.csv")
+    result = CliRunner().invoke(main, ["import", source, "-o", out, "--label", "=1+1"])
+    for fact in ("ax, ay, az in g", "gx, gy, gz in dps", "50 Hz", "=1+1 (1)", "Wrote 1 take"):
+        assert fact in result.stdout
+    assert read_takes(out)[0].label == "=1+1"
+    for words, message in (
+        (["-o", source], "one of the inputs"),
+        (["-o", out, "--rate", "nan"], "--rate cannot be"),
+        (["-o", out, "--accel-unit", "counts:0"], "--accel-unit cannot be"),
+    ):
+        result = CliRunner().invoke(main, ["import", source, *words])
+        assert result.exit_code == 1
+        assert message in result.stderr
