@@ -10,25 +10,31 @@ to get the busiest variable a register.
 
 from ..viper import const, micropython, ptr16, ptr32
 
-SQUARES = const(4096)
-SKETCH = const(16)  # halfwords: 12 pairs for four averaged frames, 3 for the traits, and a link
-PAIRS = const(63)  # of the query: its 16 frames with two more at each end, and its traits
-BUCKETS = const(128)
-BUCKET_SHIFT = const(3)
+SQUARES = const(63 * 64)
+PAIRS = const(60)  # of the query's 16 frames, with two more at each end
 INDEX_BITS = const(11)  # a match is distance << INDEX_BITS | template
-FAR = const(0x3FFFF)  # beyond any distance: 31 cells of 6 * 31², and a sketch
+FAR = const(0x3FFFF)  # over twice any distance: 16 frames and a sketch of 5, each up to 6 * 31²
 
-# The three ways in which `warp` gives up early.
-CANDIDATES = const(32)  # it tries no more templates than this,
-REACH_Q4 = const(40)  # nor one whose sketch distance, times this, exceeds the k-th best so far,
-GRACE_Q4 = const(4)  # and leaves one that after n rows has used (n + GRACE_Q4) / 16 of that
+# A sketch's halfwords: 12 pairs for four averaged frames, 3 for the traits, and two that `rank`
+# fills in: the sketch distance to the query, and the next template in the same bucket.
+SKETCH = const(17)
+_NEAR = const(15)
+_NEXT = const(16)
+_TEMPLATE_BYTES = const(68)
+
+# Buckets sort templates by sketch distance: in steps of 8 below FINE, and of 256 from there on.
+FINE = const(1024)
+BUCKETS = const(240)
+
+SPARE_TEMPLATES = const(9)  # `warp` does the rows of k whole templates and of this many more
 
 
 @micropython.viper
-def fill_squares(v: int, squares: ptr16) -> int:
+def fill_squares(x: int, y: int, squares: ptr16) -> int:
     for at in range(SQUARES):
-        v = (at & 63) - 31
-        squares[at] = v * v + ((at >> 6) - 31) * ((at >> 6) - 31)
+        x = (at & 63) - 31
+        y = (at >> 6) - 31
+        squares[at] = x * x + y * y
     return 0
 
 
@@ -53,32 +59,39 @@ def sketch(v: int, frame: ptr32, out: ptr16, count: int, mirror: int) -> int:
             out[2] = ((v >> 20) + (v >> 20 & 992)) << 1
             out = ptr16(int(out) + 6)
         frame = ptr32(int(frame) + 4)
-        out = ptr16(int(out) + 2)
+        out = ptr16(int(out) + 4)
     return 0
 
 
 @micropython.viper
-def spread(v: int, out: ptr16, words: ptr32) -> int:
-    """Write the query's pairs: frames 0 0 0 1 ... 14 15 15 15, and then the traits."""
-    for place in range(21):
-        at = place - 2 if place < 18 else 15 if place < 20 else 16
-        v = words[at if at > 0 else 0] ^ 0x3FFFFFFF
-        out[0] = ((v & 1023) + (v & 992)) << 1
-        out[1] = ((v >> 10 & 1023) + (v >> 10 & 992)) << 1
-        out[2] = ((v >> 20) + (v >> 20 & 992)) << 1
+def spread(v: int, out: ptr16, frame: ptr32) -> int:
+    """Write the pairs of the query's frames 0 0 0 1 ... 14 15 15 15."""
+    moves = 0x1FFFC | 1 << 20  # a bit for each of them, set where the next is another frame
+    while moves != 1:
+        v = frame[0] ^ 0x3FFFFFFF
+        out[0] = (v & 1023) + (v & 992) << 1
+        v >>= 9
+        out[1] = (v & 2046) + (v & 1984)
+        v >>= 10
+        out[2] = (v & 2046) + (v & 1984)
         out = ptr16(int(out) + 6)
+        if moves & 1:
+            frame = ptr32(int(frame) + 4)
+        moves >>= 1
     return 0
 
 
 @micropython.viper
-def rank(d: int, s: ptr16, query: ptr16, squares: ptr16, heads: ptr16, near: ptr16, n: int) -> int:
-    """Put each of `n` templates' sketch distance in `near`, and link it into that distance's bucket.
+def rank(d: int, s: ptr16, query: ptr16, squares: ptr16, heads: ptr16, n: int) -> int:
+    """Give each of `n` sketches its distance to the query's, and link it into that one's bucket.
 
     Links count from 1, and 0 ends a bucket.
     """
-    for at in range(0, BUCKETS, 4):
-        clear = ptr32(int(heads) + at + at)
-        clear[0] = clear[1] = 0
+    buckets = int(heads)
+    for at in range(0, 2 * BUCKETS, 32):
+        d = buckets + at
+        ptr32(d)[0] = ptr32(d)[1] = ptr32(d)[2] = ptr32(d)[3] = 0
+        ptr32(d)[4] = ptr32(d)[5] = ptr32(d)[6] = ptr32(d)[7] = 0
     d = int(squares)
     p0 = d + query[0]
     p1 = d + query[1]
@@ -95,9 +108,9 @@ def rank(d: int, s: ptr16, query: ptr16, squares: ptr16, heads: ptr16, near: ptr
     p12 = d + query[12]
     p13 = d + query[13]
     p14 = d + query[14]
-    s = ptr16(int(s) + n * 32)
+    s = ptr16(int(s) + n * (2 * SKETCH))
     while n:
-        s = ptr16(int(s) - 32)
+        s = ptr16(int(s) - 2 * SKETCH)
         d = (
             ptr16(s[0] + p0)[0]
             + ptr16(s[1] + p1)[0]
@@ -115,10 +128,13 @@ def rank(d: int, s: ptr16, query: ptr16, squares: ptr16, heads: ptr16, near: ptr
             + ptr16(s[13] + p13)[0]
             + ptr16(s[14] + p14)[0]
         )
-        near[n] = d
-        bucket = d >> BUCKET_SHIFT if d < BUCKETS << BUCKET_SHIFT else BUCKETS - 1
-        s[15] = heads[bucket]
-        heads[bucket] = n
+        s[_NEAR] = d
+        if d < FINE:
+            d = (d >> 3 << 1) + buckets
+        else:
+            d = (d >> 8 << 1) + (2 * (FINE // 8 - FINE // 256)) + buckets
+        s[_NEXT] = ptr16(d)[0]
+        ptr16(d)[0] = n
         n -= 1
     return 0
 
@@ -131,11 +147,15 @@ def warp(
     sketches: ptr16,
     squares: ptr16,
     heads: ptr16,
-    near: ptr16,
+    count: int,
     top: ptr32,
     k: int,
 ) -> int:
     """Keep in `top` the k best matches by sketch distance plus DTW, nearest sketches first.
+
+    It expects DTW to add at least the sketch distance and a quarter of the k-th best match so far,
+    evenly over the rows. It leaves a template as soon as that would put it out of the running, and
+    stops at the first that is out before it starts, or when its ration of rows is used up.
 
     c0 to c4 are one row of the band, for the query's frames from two before to two after.
     """
@@ -144,22 +164,29 @@ def warp(
     for i in range(k):
         top[i] = FAR << INDEX_BITS
     best = FAR
-    bucket = 0
+    ration = (k + SPARE_TEMPLATES) * 64  # in bytes of templates
     n = heads[0]
-    for _ in range(CANDIDATES):
-        while not n:
-            bucket += 1
-            if bucket == BUCKETS or bucket * (REACH_Q4 << BUCKET_SHIFT) > best << 4:
-                return 0
-            n = heads[bucket]
-        c2 = near[n]
-        n -= 1
-        frame = int(words) + n * 68
-        end = frame + 64
-        q = ptr16(query)
+    while count and ration > 0:
+        count -= 1
+        if not n:
+            q = ptr16(int(heads) + 2)
+            while not q[0]:
+                q = ptr16(int(q) + 2)
+            heads = q
+            n = q[0]
+        template = n - 1
+        q = ptr16(int(sketches) + template * (2 * SKETCH))
+        c2 = q[_NEAR]
+        n = q[_NEXT]
+        step = c2 + (best >> 2) >> 4
+        limit = best - (step << 4)
+        if c2 > limit:
+            break
         c0 = c1 = c3 = c4 = FAR
-        step = best - c2
-        limit = (c2 << 4) + step * GRACE_Q4
+        q = ptr16(query)
+        frame = int(words) + template * _TEMPLATE_BYTES
+        ration += frame
+        end = frame + 64
         while frame != end:
             a = ptr32(frame)[0]
             x = ((a & 1023) + (a & 992) << 1) + lut
@@ -194,23 +221,21 @@ def warp(
                 a = c4
             a += ptr16(q[12] + x)[0] + ptr16(q[13] + y)[0] + ptr16(q[14] + z)[0]
             c4 = a
-            limit += step
-            a = limit >> 4
-            if best < a:
-                a = best
+            frame += 4
+            a = step + limit
+            limit = a
             if c2 > a and c1 > a and c3 > a and c0 > a and c4 > a:
                 break
             q = ptr16(int(q) + 6)
-            frame += 4
         else:
-            a = c2 << INDEX_BITS | n
+            a = c2 << INDEX_BITS | template
             for i in range(k):
                 x = top[i]
                 if a < x:
                     top[i] = a
                     a = x
             best = top[k - 1] >> INDEX_BITS
-        n = ptr16(int(sketches) + n * 32)[15]
+        ration -= frame
     return 0
 
 
@@ -222,44 +247,57 @@ def scan(
     sketches: ptr16,
     squares: ptr16,
     heads: ptr16,
-    near: ptr16,
+    query_sketch: ptr16,
     top: ptr32,
     k: int,
 ) -> int:
     """Keep in `top` the k best matches by squared Euclidean distance, exactly.
 
-    The sketches only set the order, so that most templates are out of the running in a few frames.
+    The frames' distance is at least 4 times that of their means, and rounding moves the difference
+    of two means by 3/4 at most. So where the means in two sketches are m apart, the frames are
+    at least 4 (√m - 3.68)² apart, which is never under m - 18 or 3m - 162.
     """
     query = int(q)
     lut = int(squares)
+    p12 = lut + query_sketch[12]
+    p13 = lut + query_sketch[13]
+    p14 = lut + query_sketch[14]
     for i in range(k):
         top[i] = FAR << INDEX_BITS
     best = FAR
     for bucket in range(BUCKETS):
+        if bucket << 3 > best + 18:
+            break
         n = heads[bucket]
         while n:
-            n -= 1
-            first = int(words) + n * 68
-            frame = first + 64
-            q = ptr16(query + 120)
-            left = best
-            while left >= 0:
+            template = n - 1
+            q = ptr16(int(sketches) + template * (2 * SKETCH))
+            n = q[_NEXT]
+            a = ptr16(q[12] + p12)[0] + ptr16(q[13] + p13)[0] + ptr16(q[14] + p14)[0]
+            left = best - a
+            if (q[_NEAR] - a) * 3 - 162 > left:
+                continue
+            q = ptr16(query + 12)
+            frame = int(words) + template * _TEMPLATE_BYTES
+            end = frame + 64
+            while frame != end:
                 a = ptr32(frame)[0]
-                left -= (
+                a = left - (
                     ptr16(((a & 1023) + (a & 992) << 1) + q[0] + lut)[0]
                     + ptr16((a >> 9 & 2046) + (a >> 9 & 1984) + q[1] + lut)[0]
                     + ptr16((a >> 19 & 2046) + (a >> 19 & 1984) + q[2] + lut)[0]
                 )
-                if frame == first:
-                    a = best - left << INDEX_BITS | n
-                    for i in range(k):
-                        x = top[i]
-                        if a < x:
-                            top[i] = a
-                            a = x
-                    best = top[k - 1] >> INDEX_BITS
+                if a < 0:
                     break
-                frame -= 4
-                q = ptr16(query + 12 + (frame - first >> 1) * 3)
-            n = ptr16(int(sketches) + n * 32)[15]
+                left = a
+                frame += 4
+                q = ptr16(int(q) + 6)
+            else:
+                a = best - left << INDEX_BITS | template
+                for i in range(k):
+                    x = top[i]
+                    if a < x:
+                        top[i] = a
+                        a = x
+                best = top[k - 1] >> INDEX_BITS
     return 0

@@ -2,13 +2,16 @@
 
 import bisect
 from array import array
+from collections.abc import Iterator
 
 import numpy as np
 
-from handwave.kernels import search as board
+from handwave.kernels.search import FAR, FINE, INDEX_BITS, SPARE_TEMPLATES
 from handwave.search import Search
-from handwave.table import DTW, Templates
+from handwave.table import DTW, FRAMES, Templates
 from handwave_host.learn.distance import RADIUS, FeatureArray, sketches, unpack, warp_band
+
+_BATCH = 32  # templates warped at once; few searches get further
 
 
 class HostSearch(Search):
@@ -19,29 +22,36 @@ class HostSearch(Search):
         self._coarse = sketches(self._templates)
 
     def find(self, query: "array[int]") -> None:
-        matches = [board.FAR << board.INDEX_BITS] * len(self.top)
+        matches = [FAR << INDEX_BITS] * len(self.top)
         (self._warp if self._metric == DTW else self._scan)(unpack(query), matches)
         self.top[:] = array("I", matches[: len(self.top)])
 
     def _scan(self, query: FeatureArray, matches: list[int]) -> None:
         exact = np.square(self._templates - query).sum((1, 2))
-        matches[:0] = np.sort(exact << board.INDEX_BITS | np.arange(len(exact))).tolist()
+        matches[:0] = np.sort(exact << INDEX_BITS | np.arange(len(exact)))[: len(matches)].tolist()
 
     def _warp(self, query: FeatureArray, matches: list[int]) -> None:
+        k = len(self.top)
+        ration = (k + SPARE_TEMPLATES) * FRAMES
+        for template, near, rows, distance in self._candidates(query):
+            best = matches[k - 1] >> INDEX_BITS
+            step = (near + best // 4) // FRAMES  # the least that a row is expected to add
+            if ration <= 0 or near + FRAMES * step > best:
+                return
+            for done, least in enumerate(rows, 1):
+                ration -= 1
+                if least + (FRAMES - done) * step > best:
+                    break
+            else:
+                bisect.insort(matches, distance << INDEX_BITS | template)
+
+    def _candidates(self, query: FeatureArray) -> Iterator[tuple[int, int, list[int], int]]:
+        """In the board's order: a template, its sketch distance, its least distance after each
+        row, and its whole distance."""
         near = np.square(self._coarse - sketches(query)).sum(1)
-        buckets = np.minimum(near >> board.BUCKET_SHIFT, board.BUCKETS - 1)
-        order = np.argsort(buckets, kind="stable")[: board.CANDIDATES]
-        band = warp_band(query, self._templates[order]) + near[order]
-        least, bucket = band.min(1).T.tolist(), 0
-        for template, rows, distance in zip(order, least, band[-1, RADIUS].tolist(), strict=True):
-            best = matches[len(self.top) - 1] >> board.INDEX_BITS
-            if buckets[template] > bucket:
-                bucket = int(buckets[template])
-                if (bucket << board.BUCKET_SHIFT) * board.REACH_Q4 > best << 4:
-                    return
-            start = int(near[template])
-            if all(
-                cost <= min(best, start + ((best - start) * (done + board.GRACE_Q4) >> 4))
-                for done, cost in enumerate(rows, 1)
-            ):
-                bisect.insort(matches, distance << board.INDEX_BITS | int(template))
+        order = np.argsort(np.where(near < FINE, near & -8, near & -256), kind="stable")
+        for at in range(0, len(order), _BATCH):
+            some = order[at : at + _BATCH]
+            band = warp_band(query, self._templates[some]) + near[some]
+            columns = some, near[some], band.min(1).T, band[-1, RADIUS]
+            yield from zip(*(column.tolist() for column in columns), strict=True)
