@@ -4,7 +4,7 @@ from pathlib import Path
 
 from handwave.errors import HandwaveError
 from handwave_host.files import PathLike
-from handwave_host.recordings.sheet import LINE, quoted, read_sheet
+from handwave_host.recordings.sheet import LINE, quoted, read_sheet, tidy
 
 
 def read_answers(path: PathLike) -> dict[str, str]:
@@ -15,10 +15,11 @@ def read_answers(path: PathLike) -> dict[str, str]:
     for block in sheet.rows():
         rows = block.select(
             take=sheet.words(columns["take"]),
-            label=sheet.words(columns["label"]).str.strip_chars(),
+            label=sheet.words(columns["label"]),
             line=LINE,
         ).unique(["take", "label"], keep="first", maintain_order=True)
-        for take, label, line in rows.iter_rows():
+        for take, text, line in rows.iter_rows():
+            label = tidy(text)
             if label and answers.setdefault(take, label) != label:
                 raise HandwaveError(
                     f"{path}, line {line}: take {quoted(take)} is {quoted(label)} here and "

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from handwave.errors import HandwaveError
 from handwave_host.files import PathLike, replacing
-from handwave_host.recordings.sheet import read_bytes
+from handwave_host.recordings.sheet import read_bytes, tidy
 from handwave_host.take import Take
 
 _LOCK_WAIT_S = 120
@@ -58,7 +58,7 @@ class Journal:
         self.path.unlink(missing_ok=True)
 
     def _add(self, takes: Iterable[Take], label: str | None) -> None:
-        label = label and label.strip()
+        label = label and tidy(label)
         step = [Decision(take.name, _checksum(take), take.label, label) for take in takes]
         with locked(self.file):
             self._save([*self.steps(), step])

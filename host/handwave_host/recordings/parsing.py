@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
 from handwave_host.recordings.layout import ACCEL, COLUMNS, GYRO, NOTES, TIME, named_apart
-from handwave_host.recordings.sheet import LINE, MEND, Sheet, quoted
+from handwave_host.recordings.sheet import LINE, MEND, Sheet, quoted, tidy
 from handwave_host.take import Take
 
 _BATCH_CHARS = 4_000_000
@@ -38,7 +38,7 @@ class _Draft:
         raise HandwaveError(f"{self.file}, line {line + self.shift}: {problem}")
 
     def note(self, line: int, notes: Iterable[str]) -> None:
-        for key, text in zip(NOTES, map(str.strip, notes), strict=True):
+        for key, text in zip(NOTES, map(tidy, notes), strict=True):
             if text and self.notes.setdefault(key, text) != text:
                 self.refuse(line, f"the {key} changes to {quoted(text)} inside a take. {_NAME_IT}")
 

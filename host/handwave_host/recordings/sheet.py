@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -65,13 +66,15 @@ class Sheet:
     def rows(self) -> Iterator[pl.DataFrame]:
         """The blocks without blank rows, comments and repeats of the header."""
         for block in self.blocks():
-            if not (is_data := self.is_data(block)).all():
-                block = block.filter(is_data)
             if _SURPLUS in block.columns:
                 self.refuse(
                     block.filter(cell(_SURPLUS) != ""),
                     f"has more cells than the header's {len(self.header)}. {MEND}",
                 )
+            # A column of nothing but numbers proves at little cost that every row is data.
+            probes = (block[str(i)] for i in range(len(self.header) - 1, 0, -1)[:3])
+            if all(probe.cast(pl.Float64, strict=False).has_nulls() for probe in probes):
+                block = block.filter(self.is_data(block))
             yield block
 
     def is_data(self, block: pl.DataFrame) -> pl.Series:
@@ -181,11 +184,11 @@ def refuse_size(what: str, size: int) -> None:
 def decode(name: str, data: bytes) -> str:
     """A file's text, with a line feed after each line."""
     text = data.decode() if data.isascii() else _unicode(data)
-    if "\0" in text[:1000]:
+    if text.count("\0", 0, 1000) > min(len(text), 1000) / 20:  # a serial log may start with a few
         raise HandwaveError(f"{name} is not a text file. Save it as CSV.")
     if not text or text.isspace():
         raise HandwaveError(f"{name} is empty. Remove it, or record it again.")
-    return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
+    return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
 
 
 def _unicode(data: bytes) -> str:
@@ -224,6 +227,11 @@ def read_sheet(path: Path, required: tuple[str, ...], cure: str) -> Sheet:
 def plain(name: str) -> str:
     """A column's name as Handwave spells it."""
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+
+
+def tidy(label: str) -> str:
+    """One spelling for labels that look the same: macOS stores accents apart from letters."""
+    return unicodedata.normalize("NFC", label).strip()
 
 
 def cell(column: str) -> pl.Expr:

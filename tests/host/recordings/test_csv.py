@@ -45,6 +45,7 @@ def take(name="t", axes=6, **notes):
     [
         CLEAN,
         CLEAN.rstrip(),
+        CLEAN.replace("í", "i\N{COMBINING ACUTE ACCENT}", 1),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t").encode("utf-16"),

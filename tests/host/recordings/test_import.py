@@ -89,6 +89,8 @@ VARIATIONS = {
     "spaces": ("# time (s)  x (g)  y (g)  z (g)\n" + printed(" {s:5} {0:8} {1:8} {2:8}"), {}, 3),
     "double spaced": ("ax,ay,az\n" + printed("{0},{1},{2}\n"), RATE, 3),
     "empty rows": (TIMED.replace("\n200,", "\n\n,,,\n200,"), {}, 6),
+    "a stray empty line": (printed(SIX).replace("\n", "\n\n", 1), RATE, 6),
+    "noise at the start": ("\0\x1b[2J\xff\n" + printed(SIX), RATE, 6),
     "torn end": (TIMED + "820,0.1,-", {}, 6),
     "torn log": ("9,0.2\n" + printed(SIX) + "0.1,0.", RATE, 6),
     "milli-g": ("micros,X_acc,Y_acc,Z_acc\n" + printed("{ms}000,{0},{1},{2}", MOTION * 1e3), {}, 3),
@@ -116,13 +118,14 @@ def test_ordinary_variations(tmp_path, text, options, axes):
     [
         (printed("{0},{1},{2}") + "\n-,-,-\n" + printed("{0},{1},{2}"), RATE),
         ("x,y,z\n" + printed("{0},{1},{2}") + "Take 2\n" + printed("{0},{1},{2}"), RATE),
+        ("\r".join([printed(SIX).replace("\n", "\r")] * 2), RATE),
         (TIMED + TIMED, {}),
         (TIMED + printed("{ms}," + SIX), {}),
         (TIMED + printed("9{ms:03}," + SIX), {}),
         ("x,y,z,trial\n" + printed("{0},{1},{2},1") + printed("{0},{1},{2},2"), RATE),
         ("x,y,z,Gesture\n" + printed("{0},{1},{2},a") + printed("{0},{1},{2},b"), RATE),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_ends_a_take(tmp_path, text, options):
     first, second = import_recordings(saved(tmp_path, "ring.csv", text), **options).takes
@@ -172,10 +175,12 @@ def test_what_is_open_is_asked_for_by_name(tmp_path, text, options):
         (TIMED.replace("\n200,", "\n20000,"), "line 13: time runs backwards"),
         (TIMED.replace(",0.0717,-45.0,20.0", ""), "line 12: the gyroscope's cells"),
         (TIMED.replace("az", "temp"), "line 1: ax, ay lack their third axis"),
+        ("x,y,z,x,y,z\n" + printed(SIX), "line 1: x, y, z stand twice"),
+        (printed("{0:,.0f}\t{1:,.0f}\t{2:,.0f}", MOTION * 8192), "line 1: .* thousands"),
         ("roll,pitch,yaw\n" + printed("{0},{1},{2}"), "line 2: no names such as ax"),
         (printed("{0},{1},{2},25,{3},{4},{5}"), "line 1: .* these 7 numbers"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_broken_files_are_named_with_their_line(tmp_path, text, message):
     with pytest.raises(HandwaveError, match=f"bad.csv, {message}"):

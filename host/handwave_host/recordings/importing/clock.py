@@ -15,18 +15,19 @@ MIN_RATE_HZ, MAX_RATE_HZ = 8, 1000
 
 _SECONDS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
 _PAUSE_S = 1.0
+_SCRAP = 8  # samples
 
 
 def find_clock(trace: Trace) -> Series:
     """The finest sound column of times, in seconds, with the unit that it had."""
     clocks, doubts = [], []
-    for clock in trace.clocks:
+    for clock in sorted(trace.clocks, key=lambda clock: (not clock.unit, clock.name)):
         scaled = _in_seconds(clock)
         doubts += [scaled] if isinstance(scaled, str) else []
         clocks += [scaled] if isinstance(scaled, Series) else []
     if not clocks:
         raise OptionNeeded(
-            f"{doubts[-1] if doubts else 'it has no column of times'}. "
+            f"{doubts[0] if doubts else 'it has no column of times'}. "
             "Give the samples a second with --rate.",
             "--rate",
         )
@@ -70,7 +71,13 @@ def find_starts(trace: Trace, clock: Series | None) -> NDArray[np.intp]:
     is_unnamed = not any(trace.words.get("take", {}).values())
     after_break = spacing > np.median(spacing)
     if clock is None:
-        starts[1:] |= after_break & is_unnamed
+        breaks = np.flatnonzero(after_break & is_unnamed) + 1
+        # An empty line that would cut off a mere scrap is a stray one.
+        scrap = min(_SCRAP, np.median(np.diff([0, *breaks, len(starts)])) / 2)
+        previous = 0
+        for row in map(int, breaks):
+            if min(row - previous, len(starts) - row) >= scrap:
+                starts[row], previous = True, row
         return np.flatnonzero(starts)
 
     times = clock.values

@@ -11,7 +11,7 @@ from handwave.errors import HandwaveError
 from handwave_host.recordings.importing import columns
 from handwave_host.recordings.importing.sources import Source
 from handwave_host.recordings.importing.trace import NoMotion, Series, Trace
-from handwave_host.recordings.sheet import Floats, decode
+from handwave_host.recordings.sheet import decode, tidy
 
 _WRONG_STRUCTURE = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
 
@@ -36,15 +36,19 @@ def read_acquisition(source: Source) -> Trace:
     for index, row in enumerate(rows):
         if not isinstance(row, list) or len(row) != len(names) or not all(map(_is_number, row)):
             trace.refuse(index, f"is not {len(names)} numbers. Export the file again.")
-    values: Floats = np.array(rows, np.float64)
+    values = np.array(rows, np.float64)
     for axes in found:
         name = ", ".join(names[column] for column in axes.columns)
         series = Series(
-            name, values.take(axes.columns, axis=1), units[axes.columns[0]] or axes.unit
+            name,
+            values[:, axes.columns],
+            units[axes.columns[0]] or axes.unit,
         )
         trace.sensors.setdefault(axes.kind or "accel", series)
     if 0 < interval_ms < 1e9:
-        trace.clocks.append(Series("interval_ms", np.arange(len(rows)) * interval_ms, "ms"))
+        trace.clocks.append(
+            Series("interval_ms", np.arange(len(rows), dtype=np.float64) * interval_ms, "ms")
+        )
     return trace
 
 
@@ -65,7 +69,7 @@ def read_labels(source: Source) -> dict[PurePosixPath, dict[int, str]]:
 
 def _runs(spans: list[Any]) -> dict[int, str]:
     ends = {int(span["endIndex"]) + 1: "" for span in spans if "endIndex" in span}
-    starts = {int(span["startIndex"]): str(span["label"]).strip() for span in spans}
+    starts = {int(span["startIndex"]): tidy(str(span["label"])) for span in spans}
     return dict(sorted(({0: ""} | ends | starts).items()))
 
 
@@ -79,5 +83,8 @@ def _load(source: Source) -> Any:
             return cbor2.loads(source.read())
         return json.loads(decode(source.name, source.read()))
     except (ValueError, cbor2.CBORError, RecursionError) as error:
-        line = f", line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise HandwaveError(f"{source.name}{line}: is damaged. Export it again.") from error
+        if isinstance(error, json.JSONDecodeError):
+            problem = f"{source.name}, line {error.lineno}: is not JSON ({error.msg})"
+        else:
+            problem = f"{source.name} is damaged"
+        raise HandwaveError(f"{problem}. Export it again.") from error

@@ -90,7 +90,7 @@ def read_recording(recording: Recording) -> Trace:
             if kind in other.sensors and kind not in trace.sensors:
                 _join(trace, other, kind)
     sensors = trace.sensors
-    accel = sensors.get("accel") or sensors["linear"]
+    accel = sensors.get("accel") or replace(sensors["linear"], is_linear=True)
     gravity = sensors.get("gravity")
     if gravity and np.sum(accel.values * gravity.values) < 0.5 * np.sum(gravity.values**2):
         name = f"{accel.name} plus {gravity.name}"
@@ -110,7 +110,9 @@ def _read(source: Source, kind: str) -> Trace:
     if source.suffix in (".json", ".cbor"):
         return read_acquisition(source)
     trace = read_text(source, kind)
-    if not _split_name(source)[1]:
+    if kind == "linear" and "accel" in trace.sensors:
+        trace.sensors["linear"] = trace.sensors.pop("accel")
+    if not _split_name(source)[1] and plain(source.path.stem) != "raw_data":
         named = {
             k: replace(s, name=f"{source.path.name}: {s.name}") for k, s in trace.sensors.items()
         }

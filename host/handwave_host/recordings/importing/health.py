@@ -27,6 +27,8 @@ def check_alive(trace: Trace) -> None:
         for row in zeros[: -_RUN + 1][zeros[_RUN - 1 :] - zeros[: -_RUN + 1] == _RUN - 1][:1]:
             trace.refuse(row, f"the sensor drops out, and reads only zeros. {_CURE}")
         _note(trace, zeros, "all zero")
+    for sensor in trace.sensors.values():
+        _check_thousands(trace, np.abs(sensor.values))
     if "gyro" in trace.sensors and not np.nan_to_num(trace.sensors["gyro"].values).any():
         trace.notes.append(
             f"left out {trace.sensors.pop('gyro').name}, which are all zero or empty"
@@ -50,6 +52,16 @@ def check_samples(trace: Trace, samples: Floats) -> None:
         < 0.5
     ):
         trace.notes.append("no gravity, which an MPU6050 does feel: record with it if you can")
+
+
+def _check_thousands(trace: Trace, sizes: Floats) -> None:
+    """In 819, 1.002, 8.192 the whole numbers are the large ones, and no other is under 1."""
+    is_broken = sizes % 1 > 0
+    if np.any(is_broken) and 1 < sizes[is_broken].min() <= sizes[is_broken].max() < 100:
+        wholes = sizes[~is_broken]
+        if np.sum(wholes > 100) > 2 and not np.any(wholes >= 1000):
+            problem = "the numbers seem to have thousands separators. Save them without."
+            trace.refuse(np.argwhere(is_broken)[0, 0], problem)
 
 
 def _note(trace: Trace, rows: NDArray[np.intp], what: str) -> None:

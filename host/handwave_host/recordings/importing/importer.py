@@ -30,6 +30,7 @@ from handwave_host.recordings.importing.trace import NoMotion, Series, Trace
 from handwave_host.recordings.layout import named_apart
 from handwave_host.recordings.parsing import PARTLY_FILLED
 from handwave_host.recordings.reading import Sources
+from handwave_host.recordings.sheet import tidy
 from handwave_host.recordings.writing import write_takes
 from handwave_host.take import Take
 from handwave_host.text import shown
@@ -153,7 +154,7 @@ def _settle_labels(drafts: list[_Draft], label: str | None, label_from: str | No
         runs = words.get("label", {})
         is_stated = draft.labels or any(runs.values()) or (runs and draft.trace.is_handwave)
         if label is not None:
-            name, origin = label.strip(), "from --label"
+            name, origin = tidy(label), "from --label"
         elif is_stated and not label_from:
             draft.labels = draft.labels or "from the file's column"
             continue
@@ -175,19 +176,18 @@ def _settle_units(
         with problems.of(draft.whole):
             like = seen[sensors["accel"].name]
             draft.accel_unit = accel or units.accel_unit(sensors["accel"], gravity, like)
-        if accel and gravity and not 0.7 < gravity / accel.size < 1.45:
+        if accel and gravity and not units.is_about_1(gravity / accel.size):
             draft.trace.notes.append(
                 f"gravity comes to {gravity / accel.size:.3g} g; check --accel-unit"
             )
         if "gyro" in sensors:
             peaks[_kin(draft)] = max(peaks[_kin(draft)], units.peak(sensors["gyro"].values))
-    for draft, gravity in zip(drafts, gravities, strict=True):
+    for draft in drafts:
         if series := draft.trace.sensors.get("gyro"):
+            per_g = draft.accel_unit.size if draft.accel_unit else np.inf
+            accel_g = draft.trace.sensors["accel"].values / per_g
             with problems.of(draft.whole):
-                motion = draft.trace.sensors["accel"].values
-                draft.gyro_unit = gyro or units.gyro_unit(
-                    series, motion, gravity, peaks[_kin(draft)]
-                )
+                draft.gyro_unit = gyro or units.gyro_unit(series, accel_g, peaks[_kin(draft)])
 
 
 def _kin(draft: _Draft) -> tuple[str, str]:

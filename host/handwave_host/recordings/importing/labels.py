@@ -5,11 +5,12 @@ from collections import Counter
 from pathlib import PurePosixPath
 
 from handwave_host.recordings.importing.sources import Source
+from handwave_host.recordings.sheet import tidy
 
 _SAYS_NOTHING = re.compile(
-    r"(?:raw|data|dataset|take|sample|recording|record|rec|log|export|output|out|capture|file|imu"
-    r"|mpu|sensor|serial|putty|teraterm|coolterm|trial|run|session|untitled|training|testing|train"
-    r"|test|csv|json|s|[\W\d_])*+",
+    r"(?:(?:raw|dataset|data|take|sample|recording|record|rec|log|export|output|capture|file|imu"
+    r"|mpu|sensor|serial|putty|teraterm|coolterm|trial|session|untitled|training|testing|test"
+    r"|csv|json)s?|[\W\d_])*+",
     re.IGNORECASE,
 )
 _SUFFIX = re.compile(r"[ _-]++\(?\d.*")
@@ -39,7 +40,7 @@ def label_by_name(sources: list[Source], label_from: str | None) -> list[tuple[s
         if label_from == "name":
             by_name = by_name or _stem(source.path)
         label, origin = (by_folder, "the folder's name") if use_folder else (by_name, "the name")
-        labels.append((label.strip(), f"from {origin}" if label else "give one with --label"))
+        labels.append((tidy(label), f"from {origin}" if label else "give one with --label"))
     return labels
 
 

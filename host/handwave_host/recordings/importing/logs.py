@@ -90,17 +90,14 @@ def _check_others(
         ~(is_routine & has_words & (pl.col("numbers") < 3)),
     )
     first, last = samples[LINE][0], samples[LINE][-1]
-    for torn in (
-        damaged.filter(~has_words, pl.col(LINE) < first),
-        damaged.filter(pl.col(LINE) > last),
-    ):
+    # Start-up messages hold numbers too, but do not start or end as a sample does.
+    is_akin = shape.str.starts_with(shapes[0][:3]) | shape.str.ends_with(shapes[-1][-3:])
+    is_early = (pl.col(LINE) < first) & (is_akin | ~has_words)
+    for torn in (damaged.filter(is_early), damaged.filter(pl.col(LINE) > last)):
         if torn.height > 1:
             sheet.refuse(torn, f"is unlike the other samples. {MEND}")
         notes += [f"left out line {line}, which is not a whole sample" for line in torn[LINE]]
-    early = (pl.col(LINE) < first) & (pl.col("numbers") == shapes[0].count("#"))
-    damaged = damaged.filter(
-        pl.col(LINE).is_between(first, last) | (early & (pl.len().over("shape") > 3))
-    )
+    damaged = damaged.filter(pl.col(LINE).is_between(first, last))
     if damaged.height:
         sheet.refuse(damaged, f"{quoted(damaged['text'][0])} is unlike the other samples. {MEND}")
 

@@ -14,7 +14,17 @@ from handwave_host.recordings.importing.logs import read_log
 from handwave_host.recordings.importing.sources import Source
 from handwave_host.recordings.importing.trace import NoMotion, Series, Trace
 from handwave_host.recordings.layout import ACCEL, TIME
-from handwave_host.recordings.sheet import LINE, Floats, Sheet, cell, decode, find_header, number
+from handwave_host.recordings.parsing import PARTLY_FILLED
+from handwave_host.recordings.sheet import (
+    LINE,
+    Floats,
+    Sheet,
+    cell,
+    decode,
+    find_header,
+    number,
+    tidy,
+)
 from handwave_host.text import shown
 
 _MONITOR_STAMP = re.compile(r"^\d\d:\d\d:\d\d\.\d{3} ->? ?", re.MULTILINE)
@@ -43,17 +53,22 @@ def from_blocks(source: Source, sheet: Sheet, blocks: Iterable[pl.DataFrame], ki
     sensors = _sensors(sheet, kind)
     clocks = columns.find_clocks(sheet.header)
     words = {name: str(column) for name, column in columns.find_words(sheet.header).items()}
-    lines, texts = [], []
+    lines = []
+    texts: dict[str, list[tuple[str, int]]] = defaultdict(list)
     values: dict[str | int, list[Floats]] = defaultdict(list)
     for block in blocks:
         lines.append(block[LINE].to_numpy())
         for key, axes in sensors.items():
             numbers = [sheet.numbers(block, str(c), blanks=key == "gyro") for c in axes.columns]
             values[key].append(np.column_stack(numbers))
+            if (partial := np.isnan(numbers).sum(axis=0) % 3 > 0).any():
+                sheet.refuse(block.filter(partial), PARTLY_FILLED)
         for column in clocks:
             values[column].append(_times(block, str(column)))
         if words:
-            texts.append(block.select(**{name: sheet.words(c) for name, c in words.items()}))
+            runs = {name: sheet.words(c).rle().implode() for name, c in words.items()}
+            for name, of_block in block.select(**runs).row(0, named=True).items():
+                texts[name] += [(run["value"], run["len"]) for run in of_block]
     if not sum(map(len, lines)):
         raise NoMotion(f"{sheet.name} has a header but no samples. Record it again.")
 
@@ -66,7 +81,7 @@ def from_blocks(source: Source, sheet: Sheet, blocks: Iterable[pl.DataFrame], ki
         np.concatenate(lines),
         {key: series(key, axes.columns, axes.unit) for key, axes in sensors.items()},
         [series(column, [column], unit) for column, unit in clocks.items()],
-        {column.name: _runs(column) for column in pl.concat(texts)} if texts else {},
+        {name: _changes(name, runs) for name, runs in texts.items()},
         is_handwave=len(sheet.columns(TIME, ACCEL[0])) == 2,
     )
 
@@ -83,6 +98,8 @@ def _sensors(sheet: Sheet, bare_kind: str) -> dict[str, columns.Axes]:
         where = f"{sheet.name}, line {sheet.header_line}"
         if len(axes.columns) < 3:
             raise HandwaveError(f"{where}: {names} lack their third axis. Add its column.")
+        if sheet.header.count(sheet.header[axes.columns[0]]) > 1:
+            raise HandwaveError(f"{where}: {names} stand twice. Name them ax, ay, az, gx, gy, gz.")
         if "+" in axes.unit:
             raise HandwaveError(f"{where}: {names} state different units. Give them one.")
         if is_sensor_logger and not axes.unit and (kind == "gyro" or not axes.kind):
@@ -154,13 +171,16 @@ def _times(block: pl.DataFrame, column: str) -> Floats:
     return seconds
 
 
-def _runs(column: pl.Series) -> dict[int, str]:
-    """A column's text from each row where it changes."""
-    text = column if column.name == "take" else column.str.strip_chars()
-    filled = (text != "").to_numpy()
-    if filled[0] and (column.name == "take" or not (filled[1:] & filled[:-1]).any()):
-        text = text.replace("", None).forward_fill()  # typed once, at the top of each take
-    starts = text.ne_missing(text.shift()).arg_true()
-    if column.name == "take" and len(starts) > max(len(text) / 2, 10):
-        return {}  # it counts rows
-    return dict(zip(starts, text[starts], strict=True))
+def _changes(name: str, runs: list[tuple[str, int]]) -> dict[int, str]:
+    """A column's text from each row where it changes, given each text and its number of rows."""
+    # Some people type a name once, at the top of each take.
+    is_sparse = name == "take" or (runs[0][0] and all(rows == 1 for text, rows in runs if text))
+    changes: dict[int, str] = {}
+    row, current = 0, None
+    for text, rows in runs:
+        text = text if name == "take" else tidy(text)
+        if text != current and (text or not is_sparse):
+            changes[row] = current = text
+        row += rows
+    counts_rows = name == "take" and len(changes) > max(row / 2, 10)
+    return {} if counts_rows else changes

@@ -22,6 +22,7 @@ class Series:
     name: str
     values: Floats
     unit: str = ""
+    is_linear: bool = False  # named as acceleration without gravity
 
 
 @dataclass

@@ -16,6 +16,7 @@ from handwave_host.recordings.sheet import Floats, quoted
 PER_G = {"g": 1.0, "mg": 1000.0, "m/s2": 9.80665}
 PER_DPS = {"dps": 1.0, "mdps": 1000.0, "rad/s": math.pi / 180}
 
+_SPAN = 150  # samples
 _MAX_DPS = 2300  # the widest usual range, and a little
 _MAX_RAD_S = _MAX_DPS * PER_DPS["rad/s"]
 
@@ -42,48 +43,70 @@ def parse_unit(text: str | None, sizes: dict[str, float], option: str) -> Unit |
 
 
 def gravity_in(accel: Floats) -> float | None:
-    """The size of gravity in the sensor's own unit, if the calmest samples show it."""
+    """The size of gravity in the sensor's own unit, if the samples clearly show it.
+
+    Without gravity, calm samples are near zero or of any size, and the motion points every way.
+    """
     if len(accel) < 8:
         return None
     sizes = np.linalg.norm(accel, axis=1)
     change = np.linalg.norm(np.gradient(accel, axis=0), axis=1)
     calm = sizes[change <= np.quantile(change, 0.25)]
     level = float(np.median(calm))
-    # Without gravity, calm samples are near zero or of any size, and the motion averages out.
-    is_steady = np.quantile(np.abs(calm - level), 0.75) < 0.15 * level
-    usual = sizes <= np.quantile(sizes, 0.98)
-    is_lasting = np.linalg.norm(accel[usual].mean(0)) > 0.4 * level > 0.16 * sizes[usual].mean()
-    return level if is_steady and is_lasting and level > 0 else None
+    lasting, agreement = _lasting(accel)
+    is_steady = np.quantile(np.abs(calm - level), 0.75) < 0.05 * level
+    if is_steady and 0.4 * level < lasting < 2 * level:
+        return level
+    return lasting if agreement > 0.75 else None
+
+
+def _lasting(accel: Floats) -> tuple[float, float]:
+    """The mean acceleration of a few seconds, and how well (0 to 1) the samples point one way."""
+    sizes = np.linalg.norm(accel, axis=1, keepdims=True)
+    directions = accel / np.where(sizes, sizes, 1)
+    without_spikes = directions * np.minimum(sizes, np.quantile(sizes, 0.95))
+    spans = np.array_split(np.stack([without_spikes, directions], 1), max(len(accel) // _SPAN, 1))
+    lasting, agreement = np.median([np.linalg.norm(span.mean(0), axis=1) for span in spans], 0)
+    return float(lasting), float(agreement)
 
 
 def unit_by_gravity(gravity: float | None) -> str:
-    return next((n for n, size in PER_G.items() if gravity and 0.7 < gravity / size < 1.45), "")
+    return next((n for n, size in PER_G.items() if gravity and is_about_1(gravity / size)), "")
+
+
+def is_about_1(value: float) -> bool:
+    return 0.6 < value < 1.6
 
 
 def accel_unit(accel: Series, gravity: float | None, of_like_files: Collection[str]) -> Unit:
     """`of_like_files` are the units that gravity shows in files with the same columns."""
-    seen = unit_by_gravity(gravity)
+    seen = unit_by_gravity(gravity) if accel.unit != "counts" else ""
     stated = accel.unit if accel.unit in PER_G else ""
-    is_gainsaid = of_like_files and stated not in of_like_files
-    if seen and accel.unit != "counts":
-        if stated in ("", seen):
-            reason = "as stated, and gravity agrees" if stated else "going by gravity"
-            return Unit(seen, PER_G[seen], reason)
-        if gravity and abs(gravity / PER_G[seen] - 1) < 0.1:
-            return Unit(seen, PER_G[seen], f"going by gravity, though the file states {stated}")
-    elif stated and (not gravity or gravity < 3 * PER_G[stated]) and not is_gainsaid:
-        return Unit(stated, PER_G[stated], "as stated; no steady gravity to check it by")
-    if len(of_like_files) == 1 and accel.unit != "counts":
+    if seen and stated in ("", seen):
+        return Unit(seen, PER_G[seen], "as stated" if stated else "going by gravity")
+    if seen and gravity and abs(gravity / PER_G[seen] - 1) < 0.1 and not accel.is_linear:
+        return Unit(seen, PER_G[seen], f"going by gravity, though the file states {stated}")
+
+    # A hand keeps up a third of gravity to three times it, or less where gravity is removed.
+    usual = float(np.median(np.linalg.norm(accel.values, axis=1)))
+    fitting = {name for name, size in PER_G.items() if 0.33 < usual / size < 3.1}
+    if stated and usual < 3.1 * PER_G[stated]:
+        may_be_gravity = any(is_about_1(_lasting(accel.values)[0] / PER_G[n]) for n in fitting)
+        may_be_gravity |= bool(fitting & {*of_like_files})
+        if stated in fitting or accel.is_linear or not may_be_gravity:
+            return Unit(stated, PER_G[stated], "as stated")
+    elif not accel.unit and len(of_like_files) == 1 and {*of_like_files} <= fitting:
         (like,) = of_like_files
-        if 0.5 < np.median(np.linalg.norm(accel.values, axis=1)) / PER_G[like] < 3:
-            return Unit(like, PER_G[like], "going by gravity in the other files")
+        return Unit(like, PER_G[like], "going by gravity")
+
     hint = "g, mg, m/s2, or counts:N for N counts per g"
-    if not gravity:
-        problem = f"no steady gravity shows the unit of {accel.name}"
+    if gravity:
+        problem = f"gravity reads {gravity:,.2f} in {accel.name}, which is not 1 {stated or 'g'}"
+        hint += f", probably counts:{2 ** round(math.log2(gravity))}" if gravity > 30 else ""
+    elif stated:
+        problem = f"{accel.name} read about {usual:,.2f}, which is unlikely in the stated {stated}"
     else:
-        problem = f"gravity reads {gravity:,.5g} in {accel.name}, which is not 1 {stated or 'g'}"
-        if gravity > 30:
-            hint += f", probably counts:{2 ** round(math.log2(gravity))}"
+        problem = f"no steady gravity shows the unit of {accel.name}, which read about {usual:,.2f}"
     raise OptionNeeded(f"{problem}. Give --accel-unit: {hint}.", "--accel-unit")
 
 
@@ -94,17 +117,16 @@ def peak(gyro: Floats) -> float:
     return float(np.quantile(sizes, 0.98)) if len(sizes) else 0.0
 
 
-def gyro_unit(gyro: Series, accel: Floats, gravity: float | None, like_peak: float) -> Unit:
+def gyro_unit(gyro: Series, accel_g: Floats, like_peak: float) -> Unit:
     """`like_peak` is the highest `peak` of the files with these columns and accelerometer unit."""
     fastest = peak(gyro.values)
-    # A hand that swings the accelerometer by half of gravity turns faster than 15 °/s.
-    swing = np.ptp(np.quantile(accel, [0.05, 0.95], axis=0), axis=0).max()
-    is_lively = gravity is not None and swing > 0.5 * gravity
+    # A hand that swings the accelerometer by 0.3 g turns faster than 15 °/s.
+    is_lively = np.ptp(np.quantile(accel_g, [0.05, 0.95], axis=0), axis=0).max() > 0.3
     is_whole = np.array_equal(gyro.values, gyro.values.round(), equal_nan=True)
-    reads = f"{gyro.name} reach {fastest:,.4g}"
+    reads = f"{gyro.name} reach {fastest:,.1f}"
     if gyro.unit in PER_DPS:
         dps = fastest / PER_DPS[gyro.unit]
-        if dps > 2 * _MAX_DPS:
+        if dps > 2 * _MAX_DPS or (dps > _MAX_DPS and gyro.unit == "rad/s"):
             problem = f"{reads}, which is too fast for the stated {gyro.unit}"
         elif is_lively and dps < 15 and gyro.unit != "rad/s":
             problem = f"{reads} in lively motion, which is too slow for the stated {gyro.unit}"
