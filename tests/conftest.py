@@ -1,11 +1,16 @@
-"""Fixtures for tests that need real MicroPython."""
+"""Fixtures for tests that need real MicroPython or a virtual board."""
 
+import subprocess
+import sys
 import textwrap
+from contextlib import ExitStack
 
 import pytest
+import serial
 
 from handwave_host.sim.interpreter import find_micropython
 from handwave_host.sim.runtime import run_script
+from handwave_host.sim.virtual_board import VirtualBoard
 
 
 @pytest.fixture(scope="session")
@@ -31,3 +36,66 @@ def micropython(each_interpreter, tmp_path, monkeypatch):
         return run_script(script, *args, interpreter=each_interpreter, timeout_s=120, **options)
 
     return run
+
+
+@pytest.fixture
+def make_board(interpreter):
+    """`make_board(takes, **options)` starts a VirtualBoard that lasts as long as the test."""
+    with ExitStack() as boards:
+        yield lambda *takes, **options: boards.enter_context(
+            VirtualBoard(*takes, **{"crlf": True, "flash_kb": 512} | options)
+        )
+
+
+@pytest.fixture
+def board(make_board):
+    """A virtual board with bare MicroPython."""
+    return make_board()
+
+
+@pytest.fixture(scope="session")
+def three_gestures(tmp_path_factory):
+    """The path of a table of the simulated gestures flick, circle and zigzag."""
+    from handwave_host.learn import train
+    from handwave_host.sim.gestures import make_takes
+
+    path = tmp_path_factory.mktemp("tables") / "three.hwt"
+    path.write_bytes(train(make_takes(["flick", "circle", "zigzag"], 4)).table.data)
+    return path
+
+
+@pytest.fixture(scope="session")
+def deployed_flash(three_gestures):
+    """For `make_board(flash=...)`: firmware, `three_gestures` and the starter program."""
+    from handwave_host.board.deploy import deploy
+
+    with VirtualBoard(flash_kb=512) as board:
+        [result] = deploy(three_gestures, [board.port])
+        assert result.error is None
+        return board.flash_image()
+
+
+@pytest.fixture
+def mpremote():
+    """`mpremote(board, *args)` runs the unmodified tool and returns its output."""
+
+    def run(board, *args):
+        command = [sys.executable, "-m", "mpremote", "connect", board.port, *map(str, args)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=30)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def hear():
+    """`hear(board, text)` waits until the board prints `text`, and returns what it printed."""
+
+    def listen(board, text):
+        with serial.Serial(board.port, timeout=20) as port:
+            heard = port.read_until(text.encode()).decode(errors="replace")
+        assert text in heard
+        return heard
+
+    return listen

@@ -1,5 +1,6 @@
 """The firmware, compiled to .mpy files for a board's processor."""
 
+import functools
 import hashlib
 import subprocess
 from importlib.metadata import version
@@ -40,6 +41,7 @@ def architecture_of(mpy: int, release: str) -> str:
     return architecture
 
 
+@functools.cache
 def build_firmware(architecture: str) -> Path:
     """A folder that holds the package `handwave`, compiled for "xtensawin", "rv32imc", "x64"..."""
     sources = sorted(path.relative_to(SOURCE.parent) for path in SOURCE.rglob("*.py"))

@@ -19,6 +19,7 @@ TABLE = "/gestures.hwt"
 PROGRAM = "/main.py"
 
 _STAGED_TABLE, _STAGED_PROGRAM = "pending.hwt", "main.py"
+_FLASH_S = 60  # to copy the whole firmware within a slow flash
 
 
 @dataclass
@@ -79,7 +80,7 @@ def _install(link: Link, table: bytes, scl: int | None, sda: int | None, out: De
             f"{obstacle} on the board at {link.port} would hide the firmware from "
             "`import handwave`. Rename it."
         )
-    link.call("tidy")
+    link.call("tidy", patience_s=_FLASH_S)
 
     present = link.call("digests", PACKAGE, TABLE, PROGRAM)
     wanted = {f"{PACKAGE}/{name}": data for name, data in firmware.items()} | {TABLE: table}
@@ -93,17 +94,20 @@ def _install(link: Link, table: bytes, scl: int | None, sda: int | None, out: De
 
     try:
         _stage(link, wanted, changed, whole_package=any(map(_in_package, changed + stale)))
+        link.call("check_room")
         link.call("rehearse")
         pins = link.call("check_pins", scl, sda)
-    except BoardError as error:
+    except LinkLost:
+        raise
+    except HandwaveError as error:
         link.call("tidy")
-        if error.flash_is_full:
+        if isinstance(error, BoardError) and error.flash_is_full:
             raise HandwaveError(
                 f"{error} It has {link.call('free_bytes') // 1024} kB free, too little to hold the "
                 "new files beside the old. Nothing was changed."
             ) from error
         raise
-    link.call("commit")
+    link.call("commit", patience_s=_FLASH_S)
     _verify(link, link.call("digests", PACKAGE, TABLE, PROGRAM), wanted.items())
     out.copied, out.removed = changed, stale
 

@@ -12,6 +12,7 @@ Arguments and results travel as JSON, so text is never run as code.
 import base64
 import json
 import re
+import struct
 import time
 import zlib
 from collections.abc import Generator, Iterator
@@ -78,7 +79,7 @@ class Link:
         self.damaged_lines = 0
         """Messages dropped for a wrong checksum."""
         self._repl = repl
-        self._busy = False
+        self._stopped = self._busy = False
 
     def load(self, script: str) -> None:
         """Run `onboard/SCRIPT.py` on the board, which makes its functions callable."""
@@ -95,10 +96,10 @@ class Link:
     def system(self) -> System:
         return System(*self.call("describe"))
 
-    def call(self, function: str, *arguments: object) -> Any:
-        results = self._run(_request(function, arguments, stream=False))
+    def call(self, function: str, *arguments: object, patience_s: float = PATIENCE_S) -> Any:
+        results = self._run(_request(function, arguments, stream=False), patience_s)
         if not results:
-            raise self._lost("garbled its answer")
+            raise HandwaveError(f"The link to {self.port} garbles data. Try another cable.")
         return results[0]
 
     def stream(
@@ -115,19 +116,25 @@ class Link:
     def take_over(self) -> None:
         with self._guarded():
             self._repl.interrupt()
+            self._stopped = True
             # First of all, since a watchdog may be about to fire.
             self._run(b"import machine\nmachine.WDT(timeout=60000)")
+            self._busy = True
             self._repl.soft_reset()
+            self._busy = False
         self.load("agent")
 
     def restart(self) -> None:
         """Reset the board, which starts its program and ends our watchdog."""
-        self._start(b"import machine\nmachine.reset()")
-        with suppress(OSError):  # a native USB port vanishes at once
-            self._repl.receive(_REBOOT, within_s=0.1)
+        if self._stopped:
+            # The pause lets our answer out before a native USB port vanishes.
+            self._start(b"import machine, time\ntime.sleep_ms(20)\nmachine.reset()")
+            self._stopped = False
+            with suppress(OSError):
+                self._repl.receive(_REBOOT, within_s=0.2)
 
-    def _run(self, code: bytes) -> list[Any]:
-        return [value for _, value in self._messages(code, PATIENCE_S)]
+    def _run(self, code: bytes, patience_s: float = PATIENCE_S) -> list[Any]:
+        return [value for _, value in self._messages(code, patience_s)]
 
     def _start(self, code: bytes) -> None:
         with self._guarded():
@@ -172,7 +179,7 @@ class Link:
     def _guarded(self) -> Iterator[None]:
         try:
             yield
-        except TransportError as error:
+        except (TransportError, struct.error) as error:
             raise self._lost("stopped answering") from error
         except OSError as error:
             raise self._lost("was disconnected") from error
@@ -191,14 +198,14 @@ def connect(port: str | None = None) -> Iterator[Link]:
     link = Link(port, repl)
     try:
         link.take_over()
-        try:
-            yield link
-        except LinkLost:
-            raise
-        except BaseException:
-            with suppress(HandwaveError):
-                link.restart()
-            raise
+        yield link
+    except LinkLost:
+        raise
+    except BaseException:
+        with suppress(HandwaveError):
+            link.restart()
+        raise
+    else:
         link.restart()
     finally:
         repl.close()

@@ -24,10 +24,13 @@ class Repl(SerialTransport):  # type: ignore[misc]
     """Raises TransportError or OSError where mpremote would wait for ever or print."""
 
     def __init__(self, port: str) -> None:
-        try:
-            super().__init__(port, timeout=PATIENCE_S / 2)
-        except (TransportError, ValueError):
-            raise HandwaveError(ports.why_closed(port)) from None
+        for _ in range(3):  # a port may be busy for a moment after its last user closed it
+            with suppress(TransportError, ValueError):
+                super().__init__(port, timeout=PATIENCE_S / 2)
+                break
+            time.sleep(0.1)
+        else:
+            raise HandwaveError(ports.why_closed(port))
         self.serial.write_timeout = PATIENCE_S
         self._port = port
         self._received = b""

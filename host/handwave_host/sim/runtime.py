@@ -41,6 +41,6 @@ def _run(command: list[str], environment: dict[str, str], timeout_s: float | Non
         command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout_s
     )
     if done.returncode:
-        complaint = (done.stderr or done.stdout[-2000:]).decode(errors="replace").strip()
+        complaint = (done.stdout[-1000:] + done.stderr).decode(errors="replace").strip()
         raise HandwaveError(f"MicroPython stopped with status {done.returncode}: {complaint}")
     return done.stdout.decode()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # A program's watchdog outlives the program. It cannot be stopped, but it can be made patient.
-_watchdog = machine.WDT(timeout=600_000)
+_watchdog = machine.WDT(timeout=3_600_000)
 
 
 def _send(kind: str, value: object) -> None:

@@ -2,7 +2,11 @@
 
 No rename can replace a folder. But `import` looks in / before /lib, so one rename of the finished
 package to /handwave makes it the firmware in use. It carries its table, which it puts in place
-itself if the power fails next (see the package's __init__). What follows only tidies up.
+itself if the power fails next (see the package's __init__). Under its cover /lib/handwave is
+brought up to date, and then the cover is taken away.
+
+After a cut in a rename from one folder to another, littlefs cannot find the entry that followed
+the source until something is written. So nothing is moved out of /, where that may be /lib.
 """
 
 import binascii
@@ -21,9 +25,11 @@ if TYPE_CHECKING:
 _HOME = "/lib/handwave"
 _AHEAD = "/handwave"
 _TABLE = "/gestures.hwt"
-_SCRATCH = "/.handwave-part"
+_SCRATCH = "/handwave.part"
 _STAGE = _SCRATCH + "/handwave"
 _PENDING = "/pending.hwt"
+_ENOENT, _ENOSPC = 2, 28
+_SPARE_BLOCKS = 8  # each folder takes two
 
 _receiving: "dict[str, Any]" = {}
 
@@ -76,12 +82,32 @@ def _digest(path: str) -> str:
     return binascii.hexlify(digest.digest()).decode()
 
 
+def _digests_in(folder: str) -> "dict[str, str]":
+    return {name[len(folder) + 1 :]: _digest(name) for name in _files(folder)}
+
+
+def _copy(source: str, target: str) -> None:
+    _make_folder(target.rpartition("/")[0])
+    with open(target, "wb") as file:
+        for chunk in _chunks(source):
+            file.write(chunk)
+
+
+def _prune(path: str) -> None:
+    """Remove empty folders, which `import` would take for packages."""
+    if _is_folder(path):
+        for name in os.listdir(path):
+            _prune(path + "/" + name)
+        if not os.listdir(path):
+            os.rmdir(path)
+
+
 def digests(*paths: str) -> "dict[str, str]":
     return {name: _digest(name) for path in paths for name in _files(path)}
 
 
 def staged_digests() -> "dict[str, str]":
-    return {name[len(_STAGE) + 1 :]: _digest(name) for name in _files(_STAGE)}
+    return _digests_in(_STAGE)
 
 
 def obstacle() -> "str | None":
@@ -100,13 +126,25 @@ def tidy() -> None:
             _receiving.popitem()[1].close()
         except OSError:  # the flash is full
             pass
+    try:
+        os.rename(_AHEAD + _PENDING, _TABLE)  # even a failing rename mends littlefs
+    except OSError as error:
+        if error.errno != _ENOENT:
+            raise
     _remove(_SCRATCH)
     if _exists(_AHEAD):
-        if _exists(_AHEAD + _PENDING):
-            os.rename(_AHEAD + _PENDING, _TABLE)
-        _remove(_HOME)
-        _make_folder("/lib")
-        os.rename(_AHEAD, _HOME)
+        wanted = _digests_in(_AHEAD)
+        present = _digests_in(_HOME)
+        for name in present:
+            if present[name] != wanted.get(name):
+                os.remove(_HOME + "/" + name)
+        _prune(_HOME)
+        for name in wanted:
+            if present.get(name) != wanted[name]:
+                _copy(_AHEAD + "/" + name, _HOME + "/" + name)
+        if _digests_in(_HOME) == wanted:
+            os.rename(_AHEAD, _SCRATCH)
+            _remove(_SCRATCH)
 
 
 def free_bytes() -> int:
@@ -126,10 +164,7 @@ def receive(name: str, chunk: str, first: bool, last: bool) -> None:
 
 def keep(name: str) -> None:
     """Stage a file of the firmware that has not changed."""
-    _make_folder((_STAGE + "/" + name).rpartition("/")[0])
-    with open(_STAGE + "/" + name, "wb") as file:
-        for chunk in _chunks(_HOME + "/" + name):
-            file.write(chunk)
+    _copy(_HOME + "/" + name, _STAGE + "/" + name)
 
 
 def rehearse() -> None:
@@ -140,6 +175,19 @@ def rehearse() -> None:
     from handwave.recognizer import Pipeline, Table  # type: ignore[attr-defined]
 
     Pipeline(Table.load(_STAGE + _PENDING if _exists(_STAGE + _PENDING) else _TABLE))
+
+
+def _blocks(folder: str, block: int) -> int:
+    return sum(os.stat(name)[6] // block + 1 for name in _files(folder))
+
+
+def check_room() -> None:
+    """The staged firmware must also fit in place of the old."""
+    block = os.statvfs("/")[0]
+    if _exists(_STAGE + "/__init__.mpy"):
+        growth = _blocks(_STAGE, block) - _blocks(_HOME, block)
+        if (growth + _SPARE_BLOCKS) * block > free_bytes():
+            raise OSError(_ENOSPC)
 
 
 def commit() -> None:

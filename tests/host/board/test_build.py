@@ -1,0 +1,22 @@
+import pytest
+
+from handwave.errors import HandwaveError
+from handwave_host.board.build import architecture_of, firmware_files
+from handwave_host.board.link import DRIVER
+
+
+@pytest.mark.parametrize(("mpy", "architecture"), [(11014, "xtensawin"), (12038, "rv32imc")])
+def test_the_firmware_compiles_for_each_board(mpy, architecture):
+    assert architecture_of(mpy | 1 << 16, "1.29.0") == architecture
+    files = firmware_files(architecture)
+    assert {f"{module}.mpy" for module in DRIVER} <= files.keys()
+    assert {data[2] >> 2 & 0xF for data in files.values()} == {0, mpy >> 10}
+
+
+@pytest.mark.parametrize(
+    ("mpy", "words"),
+    [(0x306, "C3 or C6 can from 1.24"), (10758, "too old"), (0, "too old"), (10247, "newer")],
+)
+def test_a_micropython_that_cannot_run_it_is_explained(mpy, words):
+    with pytest.raises(HandwaveError, match=words):
+        architecture_of(mpy, "1.x")

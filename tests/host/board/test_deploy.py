@@ -1,0 +1,182 @@
+import hashlib
+import json
+from itertools import groupby
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from handwave.table import Templates
+from handwave_host.board import build
+from handwave_host.board import deploy as deployment
+from handwave_host.board.deploy import deploy
+from handwave_host.board.link import connect
+from handwave_host.cli import main
+from handwave_host.sim.gestures import make_takes
+from handwave_host.sim.runtime import run_script
+from handwave_host.tables import load_table
+
+
+def digest(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def files(board):
+    with connect(board.port) as link:
+        link.load("installer")
+        found = link.call("lambda: digests(*['/' + name for name in os.listdir('/')])")
+    return {path: value for path, value in found.items() if path != "/handwave.json"}
+
+
+def write(board, path, text):
+    with connect(board.port) as link:
+        link.call("lambda p, t: (f := open(p, 'w'), f.write(t), f.close())[1]", path, text)
+
+
+def succeed(table, board, **pins):
+    [result] = deploy(table, [board.port], **pins)
+    assert result.error is None
+    return result
+
+
+@pytest.fixture
+def deployed(make_board, deployed_flash):
+    return make_board(flash=deployed_flash)
+
+
+@pytest.fixture
+def other_table(three_gestures):
+    table = load_table(three_gestures)
+    table.labels[0] = "renamed"
+    return table
+
+
+@pytest.fixture
+def next_version(monkeypatch):
+    """Makes the host's firmware a later one: two files changed and one added."""
+    current = build.firmware_files
+
+    def later(architecture):
+        files = current(architecture)
+        for name in ("errors.mpy", "kernels/vote.mpy"):
+            files[name] += b"bytes past the end are not read"
+        files["added.mpy"] = files["errors.mpy"]
+        return files
+
+    monkeypatch.setattr(build, "firmware_files", later)
+    monkeypatch.setattr(build, "starter_program", lambda: b"print('a later starter')")
+
+
+def test_a_bare_board_names_gestures_after_a_deployment(make_board, three_gestures, hear):
+    board = make_board(scl=4, sda=5)
+    result = succeed(three_gestures, board, scl=4, sda=5)
+    assert {"/gestures.hwt", "/main.py", "/lib/handwave/mpu6050.mpy"} <= set(result.copied)
+    assert result.notes == []
+    board.play(make_takes(["flick"], 1, seed=3), loop=True)
+    hear(board, "flick")
+
+
+def test_only_what_changed_is_written(deployed, three_gestures, other_table):
+    assert succeed(three_gestures, deployed).copied == []
+    assert deployed.world.flash_operations == 0
+    assert succeed(other_table, deployed).copied == ["/gestures.hwt"]
+    assert files(deployed)["/gestures.hwt"] == digest(other_table.data)
+
+
+def test_stale_files_go_and_the_users_stay(deployed, three_gestures):
+    write(deployed, "/lib/theirs.py", "")
+    write(deployed, "/main.py", build.starter_program().decode() + "# edited\n")
+    before = files(deployed)
+    write(deployed, "/lib/handwave/table.py", "would hide table.mpy")
+    result = succeed(three_gestures, deployed)
+    assert (result.copied, result.removed) == ([], ["/lib/handwave/table.py"])
+    assert result.own_program
+    assert files(deployed) == before
+
+
+def test_a_program_named_handwave_is_pointed_out(board, three_gestures):
+    write(board, "/handwave.py", "")
+    assert "/handwave.py" in deploy(three_gestures, [board.port])[0].error
+    assert list(files(board)) == ["/handwave.py"]
+
+
+def test_each_board_gets_a_result(make_board, three_gestures):
+    good, unwired = make_board(), make_board(unplugged=19)
+    ports = [f"--port={port}" for port in (good.port, good.alias + "2", unwired.port)]
+    result = CliRunner().invoke(main, ["deploy", str(three_gestures), "--json", *ports])
+    first, second, third = map(json.loads, result.stdout.splitlines())
+    assert (first["error"], first["notes"], third["error"]) == (None, [], None)
+    assert "There is no port" in second["error"]
+    assert "No sensor" in third["notes"][0]
+    assert result.exit_code == 1
+    assert "1 of 3 boards failed" in result.stderr
+
+
+def test_a_full_flash_changes_nothing(deployed, other_table, next_version):
+    with connect(deployed.port) as link:
+        room = link.call("lambda: os.statvfs('/')[3] * 4096")
+        link.call(
+            "lambda n: (f := open('big', 'w'), f.write(bytes(n)), f.close())[1]", room - 40000
+        )
+    before = files(deployed)
+    [result] = deploy(other_table, [deployed.port])
+    assert "is full" in result.error
+    assert "Nothing was changed" in result.error
+    assert files(deployed) == before
+
+
+def test_a_table_too_large_for_the_ram_changes_nothing(make_board, deployed_flash, other_table):
+    board = make_board(flash=deployed_flash, heap="100K")
+    other_table.one_shot = Templates(1024)
+    before = files(board)
+    assert "ran out of RAM" in deploy(other_table, [board.port])[0].error
+    assert files(board) == before
+
+
+def test_unusable_pins_change_nothing(deployed, other_table):
+    before = files(deployed)
+    assert "flash memory" in deploy(other_table, [deployed.port], scl=6)[0].error
+    assert files(deployed) == before
+
+
+def test_a_damaged_copy_is_never_put_to_use(deployed, other_table, monkeypatch):
+    before = files(deployed)
+    whole = deployment.chunks
+    monkeypatch.setattr(deployment, "chunks", lambda data: whole(data[:-1]))
+    assert "intact" in deploy(other_table, [deployed.port])[0].error
+    assert files(deployed) == before
+
+
+@pytest.mark.parametrize("new_firmware", [False, True])
+def test_a_power_cut_at_any_operation_leaves_the_old_or_the_new(
+    make_board, deployed_flash, other_table, tmp_path, request, new_firmware
+):
+    def firmware_and_table(found):
+        package = {p.removeprefix("/lib/handwave/"): d for p, d in found.items() if "/lib/" in p}
+        return [package, found["/gestures.hwt"]]
+
+    board = make_board(flash=deployed_flash, journal=True)
+    old = files(board)
+    if new_firmware:
+        request.getfixturevalue("next_version")
+    succeed(other_table, board)
+    new = files(board)
+    assert (new["/main.py"] != old["/main.py"]) == new_firmware
+
+    (tmp_path / "flash").write_bytes(deployed_flash)
+    sweep = Path(__file__).with_name("onboard") / "cut_everywhere.py"
+    output = run_script(sweep, tmp_path / "flash", board.journal)
+    boots = [json.loads(line) for line in output.splitlines()]
+    assert len(boots) == board.world.flash_operations + 1
+    states = [boot[:2] for boot in boots]
+    assert [state for state, _ in groupby(states)] == [*map(firmware_and_table, (old, new))]
+    assert {boot[2] for boot in boots} == {old["/main.py"], new["/main.py"]}
+    assert {boot[3] for boot in boots} == {boots[0][3], boots[-1][3]}
+
+    # Real cuts, on either side of the moment of change: the next deployment finishes the job.
+    turn = states.index(states[-1]) + 1
+    for cut_at in (turn - 2, turn, (turn + len(states)) // 2)[: 2 + new_firmware]:
+        board = make_board(flash=deployed_flash, cut_at=cut_at)
+        assert "was reset" in deploy(other_table, [board.port])[0].error
+        succeed(other_table, board)
+        assert files(board) == new

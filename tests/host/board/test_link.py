@@ -1,0 +1,142 @@
+import base64
+import errno
+import os
+import time
+from types import SimpleNamespace
+
+import pytest
+import serial
+
+from handwave.errors import HandwaveError
+from handwave_host.board import ports, repl
+from handwave_host.board.link import BoardError, LinkLost, connect
+
+HOSTILE = "a \"b\" 'c', \\ \r\n\x00\x03\x04 ü 円 🪄 ');import os;os.remove('x')# @hw rst:0x"
+
+
+def install(link, name, program):
+    link.call(f"lambda t: (f := open({name!r}, 'w'), f.write(t), f.close())[1]", program)
+
+
+@pytest.fixture
+def silent_port(monkeypatch):
+    """A terminal with nothing behind it: its name, and our end."""
+    monkeypatch.setattr(repl, "KNOCK_S", 0.1)
+    ours, theirs = os.openpty()
+    yield os.ttyname(theirs), ours
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_any_text_and_any_byte_pass_whole(board):
+    with connect(board.port) as link:
+        assert link.call("lambda text: [text, len(text)]", HOSTILE) == [HOSTILE, len(HOSTILE)]
+        every_byte = base64.b64encode(bytes(range(256))).decode()
+        assert link.call("lambda b: list(binascii.a2b_base64(b))", every_byte) == list(range(256))
+
+
+def test_stray_output_is_skipped_and_a_damaged_message_dropped(board):
+    with connect(board.port) as link:
+        assert link.call("""lambda: print('hi\\n@hw 00000000 ["result", 1]') or 2""") == 2
+        assert link.damaged_lines == 1
+
+
+def test_the_link_outlives_an_error_and_an_abandoned_stream(board):
+    with connect(board.port) as link:
+        with pytest.raises(BoardError, match="ZeroDivisionError"):
+            link.call("lambda: 1 // 0")
+        naps = "lambda: (__import__('time').sleep_ms(5) for _ in range(10**6))"
+        assert next(link.stream(naps)) is None
+        assert link.call("abs", -3) == 3
+    assert board.hard_resets == 1
+
+
+def test_a_board_that_resets_on_open_and_boots_slowly_is_reached(make_board, deployed_flash):
+    board = make_board(flash=deployed_flash, resets_on_open=True, boot_s=2)
+    with connect(board.port) as link:
+        assert link.system().architecture
+        assert board.hard_resets == 1
+
+
+def test_a_programs_watchdog_does_not_cut_us_off(board):
+    program = (
+        "import machine, time\nw = machine.WDT(timeout=900)\nwhile 1: w.feed(); time.sleep(.05)"
+    )
+    with connect(board.port) as link:
+        install(link, "boot.py", program)  # and a boot.py that never returns
+    while board.world.watchdog_ms != 900:
+        time.sleep(0.01)
+    with connect(board.port) as link:
+        time.sleep(1)
+        assert link.call("abs", -1) == 1
+
+
+def test_a_reset_or_a_pulled_cable_is_noticed(board):
+    with pytest.raises(LinkLost, match="was reset"), connect(board.port) as link:
+        link.call("machine.reset")
+    with pytest.raises(LinkLost, match="disconnected"), connect(board.port) as link:  # noqa: PT012
+        board.unplug()
+        link.system()
+
+
+def test_a_busy_or_missing_port_is_named(board):
+    with serial.Serial(board.port, exclusive=True):  # noqa: SIM117
+        with pytest.raises(HandwaveError, match=f"{board.port} is busy"), connect(board.port):
+            pass
+    with pytest.raises(HandwaveError, match="There is no port"), connect(board.alias + "2"):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        (serial.SerialException(errno.EACCES, "denied"), "No permission to open COM3"),
+        (serial.SerialException("could not open port: PermissionError(13, ...)"), "COM3 is busy"),
+        (serial.SerialException("could not open port: FileNotFoundError(2, ...)"), "no port COM3"),
+    ],
+)
+def test_other_reasons_for_a_closed_port(monkeypatch, error, words):
+    def refuse(*args, **options):
+        raise error
+
+    monkeypatch.setattr(serial, "serial_for_url", refuse)
+    assert words in ports.why_closed("COM3")
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [(b"", "No answer"), (b"waiting for download", "boot loader"), (b"\xff hi", "no MicroPython")],
+)
+def test_a_board_without_a_prompt_is_diagnosed(silent_port, output, words):
+    port, ours = silent_port
+    opened = repl.Repl(port)
+    os.write(ours, output)
+    with pytest.raises(HandwaveError, match=words):
+        opened.interrupt()
+    opened.close()
+
+
+def test_control_lines_move_in_a_safe_order(silent_port, monkeypatch):
+    changes = []
+    opened = repl.Repl(silent_port[0])
+    for line in ("rts", "dtr"):
+        setter = lambda _, level, line=line: changes.append((line, level))  # noqa: E731
+        monkeypatch.setattr(serial.Serial, line, property(None, setter))
+    with pytest.raises(HandwaveError):
+        opened.interrupt()
+    opened.close()
+    pulse_reset, leave_running = [("dtr", False), ("rts", False)], [("rts", False), ("dtr", False)]
+    assert changes == pulse_reset + leave_running
+
+
+def test_the_only_board_is_found(monkeypatch):
+    plugged = [SimpleNamespace(device="builtin", vid=None)]
+    monkeypatch.setattr(ports, "comports", lambda: plugged)
+    with pytest.raises(HandwaveError, match="No board found"):
+        ports.find_port()
+    for device, vid in (("unknown", 0x1234), ("cp210x", 0x10C4)):
+        plugged.append(SimpleNamespace(device=device, vid=vid))
+        assert ports.find_port() == device
+    plugged.append(SimpleNamespace(device="native", vid=0x303A))
+    with pytest.raises(HandwaveError, match="cp210x, native"):
+        ports.find_port()

@@ -1,0 +1,63 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import serial
+
+from handwave.errors import HandwaveError
+from handwave_host.sim.gestures import make_takes
+from handwave_host.sim.playlist import motion_of
+from handwave_host.sim.virtual_board import VirtualBoard
+
+
+def test_mpremote_copies_files_that_outlive_a_reset(make_board, mpremote, tmp_path):
+    board = make_board(crlf=False)
+    (tmp_path / "up").write_bytes(bytes(range(256)) * 8)
+    assert mpremote(board, "exec", "import os; print(os.listdir())").strip() == "[]"
+    mpremote(board, "cp", tmp_path / "up", ":data", "+", "reset")
+    mpremote(board, "cp", ":data", tmp_path / "down")
+    assert (tmp_path / "down").read_bytes() == (tmp_path / "up").read_bytes()
+    assert board.hard_resets == 1
+
+
+def test_ctrl_c_stops_main_and_ctrl_d_starts_it_again(board, mpremote):
+    program = "import time\nprint('up')\nwhile True: time.sleep(1)"
+    mpremote(board, "exec", f"f = open('main.py', 'w'); f.write({program!r}); f.close()")
+    with serial.Serial(board.port, timeout=10) as port:
+        for key, answer in ((b"\x04", b"up\r\n"), (b"\x03", b">>> "), (b"\x04", b"up\r\n")):
+            port.write(key)
+            assert port.read_until(answer).endswith(answer)
+    assert board.hard_resets == 0
+
+
+def test_a_watchdog_outlives_a_soft_reset(board, mpremote, hear):
+    mpremote(board, "exec", "import machine; machine.WDT(timeout=1000)", "soft-reset")
+    if not board.hard_resets:
+        hear(board, "rst:")
+    assert board.hard_resets == 1
+
+
+def test_a_corrupt_flash_is_not_hidden(interpreter):
+    with pytest.raises(HandwaveError, match="cannot boot"), VirtualBoard(flash=bytes(65536)):
+        pass
+
+
+def test_takes_are_joined_without_a_jump_and_rest_is_one_g():
+    takes = make_takes(["push", "push_face_down"], 1)
+    accel_g = np.frombuffer(motion_of(takes), ">i2").reshape(-1, 6)[:, :3] / 2048
+    steps = np.abs(np.diff(accel_g, axis=0, append=accel_g[:1]))
+    assert steps.max() <= max(np.abs(np.diff(t.samples[:, :3], axis=0)).max() for t in takes) + 0.01
+    assert np.linalg.norm(accel_g[[0, -1]], axis=1) == pytest.approx(1, abs=0.01)
+
+
+def test_the_command_prints_its_port_and_ends_cleanly(interpreter):
+    command = [sys.executable, "-m", "handwave_host", "board"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            with serial.Serial(process.stdout.readline().strip(), timeout=10) as port:
+                port.write(b"6 * 7\r")
+                assert port.read_until(b"42").endswith(b"42")
+        finally:
+            process.terminate()
+    assert process.returncode == 0
