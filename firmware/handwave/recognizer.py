@@ -5,6 +5,7 @@ from time import sleep_ms
 from micropython import const
 
 from handwave.bus import Bus, SharedBus
+from handwave.kernels.segment import PEAK
 from handwave.mpu6050 import BURST, MPU6050
 from handwave.pipeline import Pipeline
 from handwave.table import Table
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 
     from handwave.event import Event
 
-POLL_MS = const(50)
+_MOVING_MS = const(50)
+_RESTING_MS = const(170)  # what gathers meanwhile fits one burst
 
 
 class Recognizer:
@@ -46,6 +48,9 @@ class Recognizer:
         bus = Bus(scl, sda) if i2c is None else SharedBus(i2c)
         self.sensor = MPU6050(bus, table.rate_hz, table.accel_range, table.gyro_range)
         self._fed = False
+        # No gesture can begin and end within its closing pause, so this delays none.
+        pause_ms = table.pause_samples * 1000 // table.rate_hz
+        self._resting_ms = max(_MOVING_MS, min(_RESTING_MS, pause_ms))
         if self.sensor.warning:
             print(self.sensor.warning)
 
@@ -69,12 +74,16 @@ class Recognizer:
             elif count:
                 pipeline.gap()
 
+    def wait_ms(self) -> int:
+        """How long the next `poll` can wait without making an event more than 50 ms late."""
+        return _MOVING_MS if self._pipeline.segmenter.state[PEAK] else self._resting_ms
+
     def __iter__(self) -> "Recognizer":
         return self
 
     def __next__(self) -> "Event":
         while (event := self.poll()) is None:
-            sleep_ms(POLL_MS)
+            sleep_ms(self.wait_ms())
         return event
 
     def __aiter__(self) -> "Recognizer":
@@ -84,5 +93,5 @@ class Recognizer:
         import asyncio  # costs RAM, so only for programs that use it
 
         while (event := self.poll()) is None:
-            await asyncio.sleep_ms(POLL_MS)
+            await asyncio.sleep_ms(self.wait_ms())
         return event

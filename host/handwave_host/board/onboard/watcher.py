@@ -21,7 +21,7 @@ def is_deployed(table: str) -> bool:
 
 def watch(table: str, scl: "int | None", sda: "int | None") -> "Iterator[object]":
     """Events, and the sensor's state in between, which also shows that the board is alive."""
-    from handwave.recognizer import POLL_MS, Recognizer
+    from handwave.recognizer import Recognizer
 
     recognizer = Recognizer(table, scl=scl, sda=sda, refusals=True)
     sensor = recognizer.sensor
@@ -33,4 +33,4 @@ def watch(table: str, scl: "int | None", sda: "int | None") -> "Iterator[object]
         if ticks_diff(ticks_ms(), reported) >= _STATUS_MS:
             reported = ticks_ms()
             yield {"problem": sensor.problem, "faults": sensor.faults}
-        sleep_ms(POLL_MS)
+        sleep_ms(recognizer.wait_ms())

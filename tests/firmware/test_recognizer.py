@@ -1,0 +1,161 @@
+"""Sensor to label on MicroPython, in simulated time."""
+
+import json
+import textwrap
+
+import pytest
+
+from handwave_host.sim.gestures import make_takes
+from handwave_host.sim.playlist import motion_of
+
+LABELS = ["circle", "zigzag", "flick"]
+PRELUDE = """
+import json, micropython, sys
+from sim_rig import Rig
+
+rig = Rig(first_tick_ms=2**30 - 4000)
+world, clock = rig.world, rig.clock
+TABLE = sys.argv[1]
+import handwave
+
+def play():
+    rig.play(open("motion", "rb"))
+
+def labels(recognizer, ms):
+    found, end = [], clock.now_ms() + ms
+    while clock.now_ms() < end:
+        while event := recognizer.poll():
+            found.append(event.label)
+        clock.sleep_ms(50)
+    return found
+
+def report(value):
+    print(json.dumps(value))
+"""
+
+
+@pytest.fixture
+def run(micropython, three_gestures, tmp_path):
+    def run(source, played=LABELS):
+        (tmp_path / "motion").write_bytes(motion_of(make_takes(played, 1, seed=3)))
+        output = micropython(PRELUDE + textwrap.dedent(source), three_gestures)
+        return [json.loads(line) for line in output.splitlines()]
+
+    return run
+
+
+def test_for_names_each_gesture_with_the_heap_locked(run):
+    assert run("""
+        def main():
+            found, count = [None] * 3, 0
+            recognizer = handwave.Recognizer(TABLE, scl=22, sda=21)
+            play()
+            micropython.heap_lock()
+            for gesture in recognizer:
+                found[count] = gesture.label
+                count += 1
+                if count == 3:
+                    break
+            micropython.heap_unlock()
+            report(found)
+        main()
+    """) == [LABELS]
+
+
+def test_it_polls_seldom_at_rest_yet_reports_within_50_ms(run):
+    [eager, patient, polls] = run("""
+        def times(next_event):
+            clock.sleep_ms(-clock.now_ms() % 1000)
+            began = clock.now_ms()
+            recognizer = handwave.Recognizer(TABLE)
+            play()
+            report([next_event(recognizer) and clock.now_ms() - began for _ in range(3)])
+            return recognizer
+
+        def at_once(recognizer):
+            while not recognizer.poll():
+                clock.sleep_ms(1)
+            return True
+
+        world.noise = 0
+        times(at_once)
+        report(1000 // times(next).wait_ms())
+    """)
+    assert all(0 <= late - soon <= 50 for soon, late in zip(eager, patient, strict=True))
+    assert polls <= 6
+
+
+def test_async_for_lets_other_tasks_run(run):
+    [[found, turns]] = run("""
+        del sys.modules["time"]  # asyncio needs the real one
+        import asyncio
+        sys.modules["time"] = clock
+        sleep_ms = asyncio.sleep_ms
+        asyncio.sleep_ms = lambda ms: sleep_ms(0)
+
+        async def tick(turns):
+            while True:  # simulated time passes only while this task gets its turn
+                turns.append(clock.sleep_ms(25))
+                await sleep_ms(0)
+
+        async def main():
+            found, turns = [], []
+            recognizer = handwave.Recognizer(TABLE)
+            play()
+            asyncio.create_task(tick(turns))
+            async for gesture in recognizer:
+                found.append(gesture.label)
+                if len(found) == 3:
+                    return report([found, len(turns)])
+
+        asyncio.run(main())
+    """)
+    assert found == LABELS
+    assert turns > 200
+
+
+def test_refusals_come_only_on_request(run):
+    source = """
+        for refusals in (False, True):
+            recognizer = handwave.Recognizer(TABLE, refusals=refusals)
+            play()
+            report(labels(recognizer, 15000))
+    """
+    quiet, told = run(source, played=["star", "flick"])
+    assert quiet == ["flick"]
+    assert set(told[:-1]) == {None}
+    assert told[-1] == "flick"
+
+
+def test_a_shared_bus_is_used_as_it_is(run):
+    assert run("""
+        from machine import I2C, Pin
+        world.scl, world.sda, world.address = 4, 5, 0x69
+        recognizer = handwave.Recognizer(TABLE, i2c=I2C(1, scl=Pin(4), sda=Pin(5)))
+        play()
+        report(labels(recognizer, 20000))
+    """) == [LABELS]
+
+
+def test_remembered_pins_serve_unless_others_are_given(run):
+    assert run("""
+        from handwave import settings, wiring
+        settings.PATH = "settings.json"
+        report(wiring.choose_pins())
+        settings.remember(scl=4, sda=5)
+        report([wiring.choose_pins(), wiring.choose_pins(sda=13)])
+        open(settings.PATH, "w").close()
+        report(wiring.choose_pins())
+    """) == [[22, 21], [[4, 5], [4, 13]], [22, 21]]
+
+
+@pytest.mark.parametrize("fault", ["supply_dip = 1", "stolen_bytes = 2", "sda_held = 3"])
+def test_a_fault_drops_only_the_gesture_that_it_damages(run, fault):
+    [[found, faults]] = run(f"""
+        recognizer = handwave.Recognizer(TABLE)
+        play()
+        found = labels(recognizer, 2000)
+        world.{fault}
+        report([found + labels(recognizer, 18000), sum(recognizer.sensor.faults.values())])
+    """)
+    assert (found, faults) == (LABELS[1:], 1)
