@@ -3,13 +3,16 @@ BIN := .venv/bin
 STUBS := micropython-esp32-stubs==1.29.0.post1 micropython-stdlib-stubs==1.29.0.post2
 ONBOARD := $(wildcard host/handwave_host/*/onboard)
 
-.PHONY: demo test lint types
+.PHONY: demo test cost lint types
 
 demo: .venv/ready
 	$(BIN)/handwave demo
 
 test: lint types
 	$(BIN)/pytest -n auto
+
+cost: .venv/ready
+	@$(BIN)/python -m benchmarks.cost $(if $(DATA),"$(DATA)")
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -1,0 +1,118 @@
+"""`make cost`: what recognition costs on the boards' processors. docs/speed.md explains it."""
+
+import copy
+import json
+import shutil
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import click
+
+from handwave.errors import HandwaveError
+from handwave.table import Templates
+from handwave_host.learn import train
+from handwave_host.recordings import read_takes
+from handwave_host.sim.gestures import GESTURES, REPEATING, Ongoing, make_stream, make_takes
+from handwave_host.text import shown
+
+from . import native
+from .accuracy import points_lost
+from .interpreted import Callgrind, listen
+from .rig import ARCHITECTURES
+from .workload import EACH, workload
+
+_DOZEN = list(GESTURES)[:12]
+
+Figures = dict[str, object]
+
+
+@click.command()
+@click.argument("data", required=False)
+def main(data: str | None) -> None:
+    """Count instructions for the recordings in DATA, or for simulated ones."""
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            figures = _on_recordings(data) | _on_simulated_streams(Path(folder))
+    except HandwaveError as error:
+        raise click.ClickException(str(error)) from error
+    print(json.dumps({"data": data or "simulated"} | figures))
+
+
+def _on_recordings(data: str | None) -> Figures:
+    work = workload(read_takes([data]) if data else make_takes(_DOZEN[:6], EACH * 4 // 3))
+    print(f"{shown(data or 'Simulated takes')}: {work.note}")
+    counts = {arch: native.count(work, arch) for arch in ARCHITECTURES}
+    _show(f"Instructions, {len(work.takes[: native.QUERIES])} queries", counts)
+    medians = {
+        arch: {name: round(median(values)) for name, values in rows.items()}
+        for arch, rows in counts.items()
+    }
+    for name in "search_360", "euclidean_360", "search_default":
+        ratios = (f"{row['peer_360'] / row[name]:>10.1f}{'':10}" for row in medians.values())
+        print(f"{'peer_360 / ' + name:34}{''.join(ratios)}".rstrip())
+
+    lost = {"360": points_lost(work, work.classic), "default": points_lost(work, work.default)}
+    print(
+        f"\nAccuracy lost against exhaustive search, {len(work.takes)} queries: "
+        f"{lost['360']:.2f} points with 360 templates, {lost['default']:.2f} by default."
+    )
+    worst = {arch: {name: max(row) for name, row in rows.items()} for arch, rows in counts.items()}
+    return {**medians, "worst": worst, "points_lost": lost}
+
+
+def _on_simulated_streams(folder: Path) -> Figures:
+    """The figures that depend on the kind of table, and hardly on whose takes made it."""
+    takes = make_takes(_DOZEN, 10)
+    table = train(takes).table
+    heap_bytes = listen(table, bytearray(), folder).heap_bytes
+    print(
+        f"\n12 simulated gestures: the default table's file has {len(table.data):,} bytes. "
+        f"A Recognizer takes {heap_bytes:,} more on the heap of a 64-bit MicroPython."
+    )
+    motions = [Ongoing(label, 6) for label in REPEATING]
+    mixed = train(takes + make_takes(motions, 3), repeating=REPEATING).table
+    rest = make_stream([20.0]).take
+    moving = make_stream(step for motion in motions for step in (motion, 1.0)).take
+    streams = {
+        "rest": (table, rest),
+        "motion": (table, moving),
+        "rest, 6 repeating gestures more": (mixed, rest),
+        "motion, 6 repeating gestures more": (mixed, moving),
+    }
+    counts = {
+        arch: {name: native.seconds(*stream, arch) for name, stream in streams.items()}
+        for arch in ARCHITECTURES
+    }
+    _show("Instructions a second", counts)
+    figures: Figures = {"table_bytes": len(table.data), "heap_bytes": heap_bytes}
+    if not shutil.which("valgrind"):
+        print("\nThe interpreter's instructions are not counted: install valgrind for that.")
+        return figures
+
+    callgrind = Callgrind(folder)
+    interpreted = {
+        f"second of {name}": round(callgrind.count(which, take)[0] / take.duration_s)
+        for name, (which, take) in streams.items()
+    }
+    gestures = make_stream([1.0, *(step for label in _DOZEN for step in (label, 1.0))]).take
+    instructions, events = callgrind.count(table, gestures)
+    idle = copy.copy(table)  # cuts the same gestures out, and has nothing to compare them with
+    idle.one_shot = Templates()
+    interpreted["gesture"] = (instructions - callgrind.count(idle, gestures)[0]) // events
+    print("\nThe interpreter's instructions on this computer, for each")
+    for name, count in interpreted.items():
+        print(f"{name:44}{count:>10,}")
+    return figures | {"interpreted": interpreted}
+
+
+def _show(title: str, counts: dict[str, dict[str, list[int]]]) -> None:
+    print(f"\n{'':34}" + "".join(f"{arch:>20}" for arch in counts))
+    print(f"{title:34}" + f"{'median':>10}{'worst':>10}" * len(counts))
+    for name in counts[ARCHITECTURES[0]]:
+        cells = (f"{median(rows[name]):>10,.0f}{max(rows[name]):>10,}" for rows in counts.values())
+        print(f"{name:34}{''.join(cells)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+"""What the search's short cuts cost in right answers."""
+
+import numpy as np
+
+from handwave.event import Event
+from handwave.judge import Judge
+from handwave.kernels.search import INDEX_BITS
+from handwave.table import Table
+from handwave_host.learn.distance import FeatureArray, distances, pack
+from handwave_host.learn.search import HostSearch
+
+from .workload import Workload
+
+
+class _Exhaustive(HostSearch):
+    def _warp(self, query: FeatureArray, matches: list[int]) -> None:
+        (exact,) = distances(query, self._templates)
+        matches[:0] = np.sort(exact << INDEX_BITS | np.arange(len(exact))).tolist()
+
+
+def points_lost(work: Workload, table: Table) -> float:
+    """The percentage of queries named rightly by exhaustive search, less that by the board's."""
+
+    def right(search: type[HostSearch]) -> int:
+        judge = Judge(table, table.one_shot, search(table.one_shot, table.metric, table.k))
+        winners = (judge.decide(pack(query), Event()) for query in work.queries)
+        return sum(table.labels[w] == t.label for w, t in zip(winners, work.takes, strict=True))
+
+    return 100 * (right(_Exhaustive) - right(HostSearch)) / len(work.takes)

@@ -1,0 +1,83 @@
+"""The instructions of the kernels and of the peer, for each query of a workload."""
+
+from collections.abc import Iterator
+
+from handwave.event import Event
+from handwave.judge import Judge
+from handwave.pipeline import Pipeline
+from handwave.search import Search
+from handwave.segmenter import SAMPLE_BYTES, Segmenter
+from handwave.table import FRAMES, Table
+from handwave_host.learn.distance import FeatureArray, pack, unpack
+from handwave_host.learn.sampling import fifo_bytes, gesture_bytes
+from handwave_host.take import Take
+
+from .peer import peer_count
+from .rig import Rig
+from .workload import K, Workload, bursts
+
+QUERIES = 60
+_PEER_QUERIES = 6  # it is slow to count, and its count varies by about 1 %
+
+
+def count(work: Workload, arch: str) -> dict[str, list[int]]:
+    takes, queries = work.takes[:QUERIES], work.queries[:QUERIES]
+    frames = unpack(work.classic.one_shot.words)[:, :FRAMES].reshape(-1, 6 * FRAMES)
+    owners = list(work.classic.one_shot.owners)
+    with Rig(arch).swapped() as rig:
+        return {
+            "peer_360": [
+                peer_count(arch, frames, owners, query[:FRAMES].ravel(), K)[1]
+                for query in queries[:_PEER_QUERIES]
+            ],
+            "search_360": [*_searches(rig, work.classic, queries)],
+            "euclidean_360": [*_searches(rig, work.euclidean, queries)],
+            "search_default": [*_searches(rig, work.default, queries)],
+            "gesture": [gesture(rig, work.default, gesture_bytes(take)) for take in takes],
+            "sample": [_sample(rig, work.default, take) for take in takes],
+        }
+
+
+def gesture(rig: Rig, table: Table, samples: bytearray) -> int:
+    """From the end of `samples`, all of them taken for one gesture, to its label."""
+    pipeline = Pipeline(table)
+    pipeline.segmenter.take_all(samples)
+    rig.reset()
+    pipeline.name(0, len(samples) // SAMPLE_BYTES)
+    return rig.instructions.total()
+
+
+def seconds(table: Table, take: Take, arch: str) -> list[int]:
+    """All native work in each whole second of a stream."""
+    with Rig(arch).swapped() as rig:
+        pipeline, costs, fed = Pipeline(table), [], 0
+        rig.reset()
+        for burst in bursts(fifo_bytes(take)):
+            pipeline.feed(burst, len(burst) // SAMPLE_BYTES)
+            while pipeline.next_event():
+                pass
+            fed += len(burst) // SAMPLE_BYTES
+            if fed >= table.rate_hz:
+                fed -= table.rate_hz
+                costs.append(rig.instructions.total())
+                rig.reset()
+    return costs
+
+
+def _searches(rig: Rig, table: Table, queries: FeatureArray) -> Iterator[int]:
+    judge = Judge(table, table.one_shot, Search(table.one_shot, table.metric, table.k))
+    for query in queries:
+        rig.reset()
+        judge.decide(pack(query), Event())
+        yield rig.instructions.total()
+
+
+def _sample(rig: Rig, table: Table, take: Take) -> int:
+    """A take's mean, with each sample's share of entering and leaving the kernel for a burst."""
+    segmenter, pieces = Segmenter(table), bursts(gesture_bytes(take))
+    rig.reset()
+    for burst in pieces:
+        at = 0
+        while at < len(burst):
+            at = segmenter.take(burst, at, len(burst))
+    return round(rig.instructions.total() * SAMPLE_BYTES / sum(map(len, pieces)))
