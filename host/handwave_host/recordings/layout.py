@@ -4,8 +4,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from handwave.errors import HandwaveError
 from handwave_host.recordings.sheet import Sheet, read_sheet
 from handwave_host.take import Take
+
+MAX_TAKES = 200_000
 
 NOTES = ("label", "user", "session", "label_source")
 TIME = "time_s"
@@ -17,6 +20,11 @@ COLUMNS = ("take", "label", "user", "session", TIME, *ACCEL, *GYRO, "label_sourc
 def open_recordings(path: Path) -> Sheet:
     cure = "If another tool wrote the file, convert it with handwave import."
     return read_sheet(path, (TIME, *ACCEL), cure)
+
+
+def refuse_count(what: str, takes: int) -> None:
+    if takes > MAX_TAKES:
+        raise HandwaveError(f"{what}: over the limit of {MAX_TAKES:,} takes. Use a part at a time.")
 
 
 def named_apart(takes: Collection[Take], used: Iterable[str] = ()) -> list[Take]:

@@ -13,7 +13,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
-from handwave_host.recordings.layout import ACCEL, COLUMNS, GYRO, NOTES, TIME, named_apart
+from handwave_host.recordings.layout import (
+    ACCEL,
+    COLUMNS,
+    GYRO,
+    NOTES,
+    TIME,
+    named_apart,
+    refuse_count,
+)
 from handwave_host.recordings.sheet import LINE, MEND, Sheet, quoted, tidy
 from handwave_host.take import Take
 
@@ -126,6 +134,7 @@ def _gather(joined: Sheet, sheets: list[Sheet], starts: list[int]) -> list[list[
             file = bisect_right(starts, line) - 1
             name = names[file] = name or names[file]
             if name not in drafts[file]:
+                refuse_count(joined.name, len(drafts[file]) + 1)
                 shift = sheets[file].header_line + 1 - starts[file]
                 drafts[file][name] = _Draft(sheets[file].name, shift)
             drafts[file][name].note(line, notes)

@@ -1,7 +1,9 @@
 """Files and folders of Handwave's CSV to takes."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from handwave.errors import HandwaveError
@@ -21,7 +23,8 @@ Sources = PathLike | Iterable[PathLike]
 
 def read_takes(sources: Sources) -> list[Take]:
     """The takes in CSV files and folders of them, in order, as edited, under distinct names."""
-    files = find_files(sources)
+    named = as_paths(sources)
+    files = [path for path in find_files(named) if not _is_answer_sheet(path) or path in named]
     # Journals first: an edit that is folded in meanwhile does no harm when applied again.
     journals = [Edits(path).steps() for path in files]
     sheets = map(open_recordings, track(files, "Reading"))
@@ -59,6 +62,13 @@ def _walk(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
         folders[:] = [name for name in folders if not is_hidden(name)]
         paths = (Path(parent, name) for name in names if not is_hidden(name))
         yield from (path for path in paths if path.suffix.lower() in suffixes and path.is_file())
+
+
+def _is_answer_sheet(path: Path) -> bool:
+    """One may well lie in the folder of the takes that it labels."""
+    with suppress(OSError), path.open("rb") as file:
+        return bool(re.fullmatch(rb"(?i)\W*take\W+label\W*", file.readline(100)))
+    return False
 
 
 def is_hidden(name: str) -> bool:

@@ -19,7 +19,9 @@ from handwave_host.text import shown
 Floats = NDArray[np.float64]
 
 MAX_BYTES = 500_000_000
-"""The most that one command reads: about 7 million samples, or 20 hours at 100 Hz."""
+"""The most that one command reads: about 6 million samples, or 16 hours at 100 Hz."""
+
+MAX_LINES = 10_000_000
 
 MEND = "Mend or delete that line."
 
@@ -188,7 +190,10 @@ def decode(name: str, data: bytes) -> str:
         raise HandwaveError(f"{name} is not a text file. Save it as CSV.")
     if not text or text.isspace():
         raise HandwaveError(f"{name} is empty. Remove it, or record it again.")
-    return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
+    text = re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
+    if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
+        raise HandwaveError(f"{name} is over the limit of {MAX_LINES:,} lines. Split it.")
+    return text
 
 
 def _unicode(data: bytes) -> str:

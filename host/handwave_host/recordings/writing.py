@@ -63,12 +63,12 @@ def fold_edits(path: PathLike) -> list[Decision]:
     Returns the edits left out because the take had been changed by other means since.
     """
     path, edits = Path(path), Edits(path)
+    if not edits.path.exists():
+        return []
     with locked(path):
-        if not (steps := edits.steps()):
-            return []
         stamp, sheet = _stamp(path), open_recordings(path)
         stored = takes_in(sheet)
-        takes, overruled = edited(stored, steps)
+        takes, overruled = edited(stored, edits.steps())
         kept = {take.name: take for take in takes}
         if changes := {t.name: kept.get(t.name) for t in stored if kept.get(t.name) is not t}:
             _rewrite(path, stamp, sheet, [], changes)

@@ -10,6 +10,7 @@ from handwave.errors import HandwaveError
 from handwave_host.recordings import (
     append_takes,
     find_files,
+    layout,
     read_answers,
     read_takes,
     sheet,
@@ -97,6 +98,7 @@ def test_takes_of_several_files_get_distinct_names_and_their_origins(tmp_path):
     first = saved(tmp_path, CLEAN, "1.csv")
     saved(tmp_path, "Title\n" + CLEAN.replace("b,", "a (2),"), "2.CSV")
     saved(tmp_path, "time_s,ax_g,ay_g,az_g\n0,0,0,1\n", "deep/solo.csv")
+    saved(tmp_path, "take,label\na,ring\n", "answers.csv")
     saved(tmp_path, "junk", ".hidden/x.csv")
     takes = read_takes([first, tmp_path])
     assert [t.name for t in takes] == ["a", "b", "a (3)", "a (2)", "solo"]
@@ -108,9 +110,11 @@ def test_missing_and_oversized_sources_are_refused(tmp_path, monkeypatch):
         find_files(tmp_path / "none.csv")
     with pytest.raises(HandwaveError, match=r"holds no \.csv"):
         find_files(tmp_path)
-    monkeypatch.setattr(sheet, "MAX_BYTES", 10)
-    with pytest.raises(HandwaveError, match="over the limit"):
-        find_files(saved(tmp_path, CLEAN))
+    for module, limit in ((layout, "MAX_TAKES"), (sheet, "MAX_LINES"), (sheet, "MAX_BYTES")):
+        with monkeypatch.context() as patch:
+            patch.setattr(module, limit, 1)
+            with pytest.raises(HandwaveError, match="over the limit"):
+                read_takes(saved(tmp_path, CLEAN))
 
 
 def test_takes_survive_a_round_trip_across_blocks(tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from handwave_host.recordings import Edits, append_takes, read_answers, read_tak
 from handwave_host.recordings.importing import import_recordings
 
 FORMATS = Path(__file__).with_name("formats")
-ROUNDS = int(os.environ.get("HANDWAVE_FUZZ_ROUNDS", 15))
+ROUNDS = int(os.environ.get("HANDWAVE_FUZZ_ROUNDS", 30))
 SCRAPS = [bytes([c]) for c in b',;\t "\n\r#-.:09e[{\0\xff'] + [
     *(b"", b"nan", b"1e999", b"9" * 30, b"null", b"\xef\xbb\xbf", b"ax", "²".encode(), b"\n\n"),
 ]

@@ -224,7 +224,7 @@ def test_edge_impulse_cbor_with_several_labels(tmp_path):
     ]
     listed = {"path": "x.cbor", "label": {"type": "multi-label", "labels": spans}}
     saved(tmp_path, "info.labels", json.dumps({"version": 1, "files": [listed]}))
-    takes = import_recordings(tmp_path).takes
+    takes = import_recordings(tmp_path / "x.cbor").takes
     assert [take.label for take in takes] == ["a", "b"]
     assert_is_the_motion(takes[1], 3)
 

@@ -5,6 +5,7 @@ import pytest
 
 from handwave.errors import HandwaveError
 from handwave_host.recordings import Answers, Edits, append_takes, fold_edits, read_takes, writing
+from handwave_host.recordings.importing import import_recordings
 
 TEXT = """take,label,time_s,ax_g,ay_g,az_g,label_source,mine
 a,ring,0.00,1,0,0,inferred,x
@@ -82,6 +83,12 @@ def test_answers_survive_a_torn_line_and_fit_only_their_takes(path):
     answers.answer(c, "wave")
     assert list(answers.about([a, b, c]).items()) == [("b", "ring"), ("a", None), ("c", "wave")]
     assert answers.about([replace(a, name="b")]) == {}
+
+
+def test_an_import_sees_pending_edits(path):
+    path.write_text(TEXT.replace("0.00,2", "0.00,1").replace("0.00,3", "0.00,1"))
+    Edits(path).delete(read_takes(path)[1:])
+    assert [take.name for take in import_recordings(path).takes] == ["a"]
 
 
 def test_writers_at_once_lose_nothing(path):

@@ -27,11 +27,11 @@ from handwave_host.recordings.importing.labels import label_by_name
 from handwave_host.recordings.importing.outcome import Conclusion, Imported, OptionNeeded, first_few
 from handwave_host.recordings.importing.sources import Source, gather
 from handwave_host.recordings.importing.trace import NoMotion, Series, Trace
-from handwave_host.recordings.layout import named_apart
+from handwave_host.recordings.layout import named_apart, refuse_count
 from handwave_host.recordings.parsing import PARTLY_FILLED
 from handwave_host.recordings.reading import Sources
 from handwave_host.recordings.sheet import tidy
-from handwave_host.recordings.writing import write_takes
+from handwave_host.recordings.writing import fold_edits, write_takes
 from handwave_host.take import Take
 from handwave_host.text import shown
 
@@ -61,6 +61,8 @@ def import_recordings(
     files, found = gather(sources)
     if output is not None:
         refuse_to_overwrite(output, files)
+    for file in files:
+        fold_edits(file)
 
     problems = _Problems()
     drafts, passed_over = _read(found, problems)
@@ -217,6 +219,7 @@ def _conclude(
     samples = exact.round(6).astype(np.float32)
 
     starts = find_starts(trace, clock)
+    refuse_count(draft.whole.name, len(starts))
     stem = draft.whole.path.stem
     words: dict[str, str] = {}
     takes = []

@@ -10,7 +10,7 @@ from handwave_host.recordings.sheet import tidy
 _SAYS_NOTHING = re.compile(
     r"(?:(?:raw|dataset|data|take|sample|recording|record|rec|log|export|output|capture|file|imu"
     r"|mpu|sensor|serial|putty|teraterm|coolterm|trial|session|untitled|training|testing|test"
-    r"|csv|json)s?|[\W\d_])*+",
+    r"|csv|json|download|desktop|document|tmp)s?|[\W\d_])*+",
     re.IGNORECASE,
 )
 _SUFFIX = re.compile(r"[ _-]++\(?\d.*")

@@ -43,6 +43,10 @@ def gather(sources: Sources) -> tuple[list[Path], list[Source]]:
     for root in as_paths(sources):
         for path in find_files(root, SUFFIXES):
             roots.setdefault(path, root)
+        # A file named alone still goes by what its tool wrote about it.
+        about = "Metadata.csv" if root.name == "Accelerometer.csv" else "info.labels"
+        if root.is_file() and root.with_name(about).is_file():
+            roots.setdefault(root.with_name(about), root)
     files = find_files(roots)
     found: list[Source] = []
     total = 0
