@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from handwave_host.sim.onboard.sim_layout import READY
 from handwave_host.sim.runtime import ONBOARD
 
 _FRIENDLY_BANNER = re.compile(rb"MicroPython [^\n]*\n.*?>>> \r?\n(?=raw REPL)", re.DOTALL)
+_BUSY_TICKS = 10  # of processor time, 10 ms each
 
 
 class Processor:
@@ -89,6 +91,7 @@ class Processor:
         The unix build catches SIGINT while it runs code and dies of it otherwise, so it is frozen
         between the look and the signal.
         """
+        self._await_pause()
         pid = self._process.pid
         os.kill(pid, signal.SIGSTOP)
         os.waitid(os.P_PID, pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
@@ -98,3 +101,18 @@ class Processor:
             os.kill(pid, signal.SIGINT)
         os.kill(pid, signal.SIGCONT)
         return running
+
+    def _await_pause(self) -> None:
+        """Wait until it sleeps, or proves to be in a busy loop.
+
+        Unlike a board, the unix build raises from inside the signal handler, which can tear its
+        own tables apart if it is, say, importing.
+        """
+        first = None
+        while True:
+            fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+            state, ticks = fields[0], int(fields[11]) + int(fields[12])
+            first = ticks if first is None else first
+            if state not in "RD" or ticks - first >= _BUSY_TICKS:
+                return
+            time.sleep(0.001)

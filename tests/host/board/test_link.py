@@ -58,6 +58,17 @@ def test_a_board_that_resets_on_open_and_boots_slowly_is_reached(make_board, dep
         assert board.hard_resets == 1
 
 
+def test_a_program_is_stopped_while_it_starts_or_spins(make_board, deployed_flash):
+    board = make_board(flash=deployed_flash)
+    for _ in range(5):
+        with connect(board.port) as link:
+            assert link.call("abs", -1) == 1
+    with connect(board.port) as link:
+        install(link, "main.py", "while True: pass")
+    with connect(board.port) as link:
+        assert link.call("abs", -1) == 1
+
+
 def test_a_programs_watchdog_does_not_cut_us_off(board):
     program = (
         "import machine, time\nw = machine.WDT(timeout=900)\nwhile 1: w.feed(); time.sleep(.05)"
