@@ -2,6 +2,9 @@
 
 TOO_FAR = "too far"
 LIKE_BACKGROUND = "like background"
+TOO_FAINT = "too faint"
+AMID_MOTION = "amid other motion"
+HELD_OTHERWISE = "held differently"
 
 
 class Event:

@@ -6,7 +6,7 @@ away, as far as the table wants it: the size on each sensor, the length, and the
 
 from .kernels import describe as kernel
 from .kernels.describe import MATRIX, MEAN, WIDE_BIAS
-from .kernels.segment import BIAS, LAG, SLOT, ZERO
+from .kernels.segment import BIAS, FLOOR_Q4, LAG, SLOT, ZERO
 from .segmenter import Segmenter
 from .table import FRAMES, MAX_SAMPLES, WORDS, Table, zeros
 from .viper import const
@@ -56,6 +56,7 @@ class Features:
         self.first = 0  # the gesture without the rest around it, from the start of the stretch
         self.length = 0
         self.peak = 0  # its largest motion
+        self.floor = 0  # the mean motion around it
         self.gravity = 0  # the size of its mean acceleration, in counts
         self.up_q12 = zeros("i", 3)  # the direction of that
         self.offset = zeros("I", 3)  # the gyroscope's, with BIAS
@@ -72,6 +73,7 @@ class Features:
         self.peak = kernel.trim(0, segmenter.ring, work, first * SLOT, length)
         if self.peak < MIN_MOTION:
             return False
+        self.floor = segmenter.state[FLOOR_Q4] >> 4
         self.first = work[kernel.FIRST]
         self.length = length = work[kernel.LENGTH]
         up, square = self.up_q12, 0
@@ -83,7 +85,7 @@ class Features:
             up[axis] = (up[axis] << 12) // max(self.gravity, _FAINT)
             self.offset[axis] = segmenter.state[ZERO + axis] // LAG
         # Frames share out motion, which evens out speed, and time, which keeps the slow parts.
-        base = work[kernel.TOTAL] // length * 3 // 4 + 1
+        base = work[kernel.TOTAL] // length + 1
         q14 = 0x3FFFFFFF // (work[kernel.TOTAL] + base * length) + 1
         at = (first + self.first) * SLOT
         kernel.average(0, segmenter.ring, self.frames, at, length, base, q14)

@@ -2,11 +2,12 @@
 
 from array import array
 
-from .event import LIKE_BACKGROUND, TOO_FAR, Event
+from .event import AMID_MOTION, HELD_OTHERWISE, LIKE_BACKGROUND, TOO_FAINT, TOO_FAR, Event
+from .features import Features
 from .kernels import vote as kernel
 from .kernels.search import INDEX_BITS
 from .search import Search
-from .table import BACKGROUND, Table, Templates
+from .table import BACKGROUND, NO_HABIT, Table, Templates
 
 
 class Judge:
@@ -32,3 +33,25 @@ class Judge:
             event.reason = TOO_FAR if event.distance > event.limit else None
         event.label = None if event.reason else event.nearest
         return winner
+
+
+def doubt(event: Event, features: Features, table: Table) -> None:
+    """Lower an accepted event's limit where the motion has the marks of everyday life.
+
+    That is: much fainter than the gesture was taught, not set off from the motion around it, or
+    with the sensor turned over. A close match still passes. Each doubt is in sixteenths.
+    """
+    if event.label is None:
+        return
+    size, x, y, z = table.habits.get(event.label, NO_HABIT)
+    up = features.up_q12
+    faint = max(0, size - features.accel_log_q4 - 10)  # from 0.65 of the size down
+    amid = max(0, min(160, 160 * features.floor // features.peak - 16))  # from a tenth of the peak
+    turned = max(0, 7 - (24 * (x * up[0] + y * up[1] + z * up[2]) >> 18)) if x or y or z else 0
+    event.limit = (event.limit << 12) // ((16 + faint) * (16 + amid) * (16 + turned))
+    if event.distance > event.limit:
+        most = max(faint, max(amid, turned))
+        event.label = None
+        event.reason = (
+            TOO_FAINT if most == faint else AMID_MOTION if most == amid else HELD_OTHERWISE
+        )

@@ -2,7 +2,7 @@
 
 from .event import Event
 from .features import Features
-from .judge import Judge
+from .judge import Judge, doubt
 from .kernels.segment import CLOCK_MASK
 from .search import Search
 from .segmenter import SAMPLE_BYTES, Segmenter
@@ -61,6 +61,7 @@ class Pipeline:
             return None
         features.describe(self.table)
         self._judge.decide(features.words, event)
+        doubt(event, features, self.table)
         event.start_ms = (first + features.first & CLOCK_MASK) * (1000 // self.table.rate_hz)
         event.duration_ms = features.length * (1000 // self.table.rate_hz)
         return event

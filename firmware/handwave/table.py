@@ -22,9 +22,11 @@ MAX_SAMPLES = const(440)  # of a gesture; the ring also holds the calm that ends
 DTW = const(0)
 EUCLIDEAN = const(1)
 BACKGROUND = "background"
+NO_HABIT = (0, 0, 0, 0)
 
 _MAGIC = b"\x89HWT"
 _START = "<4sHBxHH"  # magic, version, gestures, one-shot templates, repeating templates
+_GESTURE = "<HHbbbB"  # limit, habit, bytes of the label that follows
 
 # In the order of the file, where each is a signed 16-bit number: name, lowest, highest.
 SETTINGS = (
@@ -78,8 +80,8 @@ class Table:
     has_gravity = 1
     metric = DTW
     k = 1
-    start_level = 100  # of the segmenter's motion signal
-    stop_level = 30
+    start_level = 60  # of the segmenter's motion signal
+    stop_level = 6
     pause_samples = 12
     longest_samples = 200
     aligned = 0  # whether a gesture is turned until its mean gravity meets `up`
@@ -96,6 +98,8 @@ class Table:
     def __init__(self) -> None:
         self.labels: list[str] = []
         self.limits = array("H")  # a gesture is refused beyond this distance
+        # How a one-shot gesture is usually done: its size as log2 in Q4, and its `up` in Q6.
+        self.habits: dict[str, tuple[int, ...]] = {}
         self.one_shot = Templates()
         self.repeating = Templates()
 
@@ -130,9 +134,11 @@ class Table:
         table.one_shot = reader.templates(one_shot, gestures)
         table.repeating = reader.templates(repeating, gestures)
         for _ in range(gestures):
-            limit, length = reader.unpack("<HB")
-            table.limits.append(limit)
-            table.labels.append(reader.text(length))
+            record = reader.unpack(_GESTURE)
+            table.labels.append(reader.text(record[-1]))
+            table.limits.append(record[0])
+            table.habits[table.labels[-1]] = record[1:-1]
+        reader.expect(len(table.habits) == gestures)
         checksum = reader.checksum
         reader.expect(reader.unpack("<I")[0] == checksum and not stream.read(1))
         return table
@@ -147,7 +153,8 @@ class Table:
             parts += [templates.words, templates.owners]
         for label, limit in zip(self.labels, self.limits):
             text = label.encode()
-            parts.append(struct.pack("<HB", limit, len(text)) + text)
+            size, x, y, z = self.habits.get(label, NO_HABIT)
+            parts.append(struct.pack(_GESTURE, limit, size, x, y, z, len(text)) + text)
         checksum = 0
         for part in parts:
             stream.write(part)

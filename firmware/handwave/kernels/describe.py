@@ -36,14 +36,15 @@ def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int) -> int:
         if v > peak:
             peak = v
         at += _SLOT
-    level = peak >> 3
+    level = peak >> 4
     at = start
     while ring[at & _RING_MASK] < level:
         at += _SLOT
     last = end - _SLOT
     while ring[last & _RING_MASK] < level:
         last -= _SLOT
-    at = at - _DELAY - _SLOT if at > start + _DELAY else start
+    if at > start:
+        at -= _SLOT
     work[FIRST] = (at - start) >> 3
     work[LENGTH] = ((last - at) >> 3) + 1
     work[PEAK] = peak

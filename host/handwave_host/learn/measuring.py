@@ -79,7 +79,7 @@ def _gain(traits: NDArray[np.float64], owners: Index, drift: float, least: int, 
     return round(least + (most - least) * among / (among + within))
 
 
-START, STOP = 0.3, 0.06
+START, STOP = 0.2, 0.02
 
 
 def fit_segmenter(measured: Sequence[Features], owners: Index, table: Table) -> None:

@@ -71,7 +71,7 @@ def outvoted(features: FeatureArray, owners: Index) -> Index:
     """For each take, the other gesture that it plainly is, or -1.
 
     Its nearest takes must be of that gesture, as near as they are to each other, and far nearer
-    than the takes of its own. A gesture of one or two takes is never doubted, nor most of any.
+    than the takes of its own. A gesture of few takes is never doubted, nor most of any.
     """
     found, sizes = nearest(features), np.bincount(owners)
     voters = owners[found.index]
@@ -80,7 +80,7 @@ def outvoted(features: FeatureArray, owners: Index) -> Index:
     to_own = own[np.arange(len(own)), np.minimum(sizes[owners] // 10, min(2, own.shape[1] - 1))]
     usual = np.array([np.median(to_own[owners == owner]) for owner in range(len(sizes))])
     verdicts = np.full(len(features), -1)
-    for take in np.flatnonzero(sizes[owners] >= 3):
+    for take in np.flatnonzero(sizes[owners] > _VOTERS):
         rival = (
             np.bincount(voters[take, :_VOTERS]).argmax()
             if sizes.min() > _VOTERS

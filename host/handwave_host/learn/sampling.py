@@ -4,28 +4,59 @@ import numpy as np
 from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
-from handwave.features import ONE_G
+from handwave.features import MIN_MOTION, MIN_SAMPLES, ONE_G
+from handwave.kernels.segment import LAG, MAX_OFFSET
 from handwave.table import MAX_SAMPLES, Table
 from handwave_host.take import Take
 
 COUNTS = np.array([ONE_G] * 3 + [16.4] * 3)
 """For each g and each °/s, at the table's ranges."""
 
+_TO_REST = 5  # samples
+_OFFSET = MAX_OFFSET / LAG / 2
 _MAX_STRETCH = 50  # a take that is nearly all gaps would fill the memory with invented samples
 
 
-def fifo_bytes(take: Take, rate_hz: float = Table.rate_hz) -> bytearray:
+def fifo_bytes(take: Take) -> bytearray:
     """Six big-endian counts a sample, at the table's rate. A missing gyroscope reads 0."""
-    values = _resample(take, rate_hz)
-    counts = np.zeros((len(values), 6), ">i2")
-    axes = values.shape[1]
-    counts[:, :axes] = np.rint(values * COUNTS[:axes]).clip(-32768, 32767)
-    return bytearray(counts.tobytes())
+    return _encode(_counts(take, Table.rate_hz))
 
 
 def gesture_bytes(take: Take) -> bytearray:
-    """`fifo_bytes` of a take that is one gesture, sped up if the board could not hold it."""
-    return fifo_bytes(take, min(Table.rate_hz, (MAX_SAMPLES - 1) / max(take.duration_s, 1)))
+    """`fifo_bytes` of a take that is one gesture, sped up if the board could not hold it.
+
+    The board only ever sees a gesture from rest to rest. So where a take was cut in the middle of
+    its motion, as by a button, a short way from rest or back to it is added.
+    """
+    room = MAX_SAMPLES - 2 * _TO_REST - LAG - 1
+    counts = _counts(take, min(Table.rate_hz, room / max(take.duration_s, 1)))
+    if len(counts) < MIN_SAMPLES:
+        return _encode(counts)
+    turning = counts[:, 3:] - np.median(counts[:, 3:], axis=0).clip(-_OFFSET, _OFFSET)
+    motion = np.abs(counts[LAG:, :3] - counts[:-LAG, :3]).sum(1) + np.abs(turning[LAG:]).sum(1)
+    rest = np.r_[counts[:, :3].mean(0), 0, 0, 0]
+    gravity = np.linalg.norm(rest)
+    rest *= ONE_G / gravity if gravity > ONE_G / 2 else 0
+    moving = max(motion.max() / 8, 16 * MIN_MOTION)
+    pulled = np.abs(np.linalg.norm(counts[[0, -1], :3], axis=1) - np.linalg.norm(rest)) > ONE_G / 3
+    way = np.arange(_TO_REST)[:, None] / _TO_REST
+    parts = [counts]
+    if pulled[0] or motion[:LAG].max() > moving:
+        parts.insert(0, rest + way * (counts[0] - rest))
+    if pulled[1] or motion[-LAG:].max() > moving:
+        parts += [rest + way[::-1] * (counts[-1] - rest), np.tile(rest, (LAG, 1))]
+    return _encode(np.vstack(parts))
+
+
+def _encode(counts: NDArray[np.float64]) -> bytearray:
+    return bytearray(np.rint(counts).clip(-32768, 32767).astype(">i2").tobytes())
+
+
+def _counts(take: Take, rate_hz: float) -> NDArray[np.float64]:
+    values = _resample(take, rate_hz)
+    counts = np.zeros((len(values), 6))
+    counts[:, : values.shape[1]] = values * COUNTS[: values.shape[1]]
+    return counts
 
 
 def _resample(take: Take, rate_hz: float) -> NDArray[np.float64]:

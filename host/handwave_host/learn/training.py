@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from handwave.errors import HandwaveError
+from handwave.limits import habit
 from handwave.table import (
     DTW,
     EUCLIDEAN,
@@ -141,6 +142,8 @@ def _one_shots(takes: list[Take], training: Training, room: int | None) -> list[
         doubted = np.flatnonzero(verdicts >= 0)
         training.set_aside += [(usable[at], table.labels[verdicts[at]]) for at in doubted]
         owners[doubted] = -1
+    for owner, label in enumerate(table.labels):
+        table.habits[label] = habit([measured[at] for at in np.flatnonzero(owners == owner)], table)
     training.takes.update(table.labels[owner] for owner in owners if owner >= 0)
     return [features[owners == owner] for owner in range(len(table.labels))]
 
