@@ -44,7 +44,8 @@ class Search:
         """`query` is WORDS words of 30 bits, laid out as a template."""
         if len(query) != WORDS:
             raise ValueError("not a template")
-        pairs, sketches, heads, top = self._pairs, self._sketches, self._heads, self.top
+        pairs, sketches = self._pairs, self._sketches
+        heads, top = self._heads, self.top
         sketch(0, query, self._sketch, 1, 0x3FFFFFFF)
         spread(0, pairs, query)
         rank(0, sketches, self._sketch, _squares, heads, self._count)
