@@ -103,7 +103,10 @@ class Translation:
             if (joins or most <= 0) and self._sp in trace.known:  # an epilogue may compute it
                 self._leave(trace, f"at = {self._label(trace, address)}; continue")
                 return
-            address, most = self._instruction(trace, address), most - 1
+            after = self._instruction(trace, address)
+            # The jump that follows an auipc needs its value to be known, so they stay together.
+            most = max(most - 1, self.instructions[address].text.startswith("auipc"))
+            address = after
 
     def _instruction(self, trace: _Trace, address: int) -> int | None:
         """Translates one instruction. Returns the next one's address, or None after leaving."""
