@@ -6,9 +6,12 @@ from array import array
 import numpy as np
 import pytest
 
+from benchmarks.cost.rig import ARCHITECTURES, Rig
 from handwave.kernels.search import FAR, INDEX_BITS
-from handwave.table import DTW, EUCLIDEAN, MAX_K, MAX_TEMPLATES, WORDS, Templates
-from handwave_host.learn.distance import distances, pack
+from handwave.kernels.vote import vote
+from handwave.search import Search
+from handwave.table import DTW, EUCLIDEAN, FRAMES, MAX_K, MAX_TEMPLATES, WORDS, Templates
+from handwave_host.learn.distance import pack
 from handwave_host.learn.search import HostSearch
 
 ON_BOARD = """
@@ -17,7 +20,7 @@ ON_BOARD = """
     from handwave.search import Search
     from handwave.table import Templates
 
-    for line in open("cases.json"):
+    for line in open("cases.json").read().splitlines():
         words, queries, metric, k = json.loads(line)
         templates = Templates()
         templates.words = array("I", words)
@@ -35,10 +38,10 @@ def alike(rng, count, spread):
     return noisy.round().clip(0, 31).astype(np.int16)
 
 
-def found(features, queries, metric, k):
+def found(features, queries, metric, k, search=HostSearch):
     templates = Templates()
     templates.words = pack(features)
-    search = HostSearch(templates, metric, k)
+    search = search(templates, metric, k)
     for query in queries:
         search.find(pack(query))
         yield list(search.top)
@@ -61,3 +64,69 @@ def test_the_board_finds_what_the_host_finds(micropython, tmp_path):
         expected += found(features, queries, metric, k)
     (tmp_path / "cases.json").write_text("\n".join(lines))
     assert [*map(json.loads, micropython(ON_BOARD, heap="8M").splitlines())] == expected
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+@pytest.mark.parametrize("metric", [DTW, EUCLIDEAN])
+def test_32_bit_code_finds_the_same_at_the_extremes(arch, metric):
+    rng = np.random.default_rng(2)
+    queries = np.vstack(
+        [np.full((1, WORDS, 6), 31, np.int16), alike(rng, 1, 100), alike(rng, 1, 1)]
+    )
+    farthest = np.zeros((20, WORDS, 6), np.int16)
+    for features in farthest[:0], farthest[:1], farthest, alike(rng, MAX_TEMPLATES, 2):
+        with Rig(arch, high=True).swapped():
+            on_board = [*found(features, queries, metric, MAX_K, Search)]
+        assert on_board == [*found(features, queries, metric, MAX_K)]
+
+
+@pytest.mark.parametrize("metric", [DTW, EUCLIDEAN])
+def test_matches_carry_the_distance_as_it_is_defined(metric):
+    rng = np.random.default_rng(3)
+    features, queries = alike(rng, 12, 2), alike(rng, 8, 2)
+    measure = plain_dtw if metric == DTW else squares
+    for query, top in zip(queries, found(features, queries, metric, 2), strict=True):
+        exact = [measure(query, one) << INDEX_BITS | at for at, one in enumerate(features)]
+        assert top == sorted(exact)[:2]
+
+
+def squares(a, b):
+    return int(((a - b) ** 2).sum())
+
+
+def plain_dtw(query, template):
+    """The sketches' distance, plus the cheapest way through a band of radius 2.
+
+    The query's first and last frames go on beyond its ends.
+    """
+    least = {(-1, -1): 0}
+    for i in range(FRAMES):
+        for j in range(i - 2, i + 3):
+            before = min(least.get(at, FAR) for at in ((i - 1, j - 1), (i - 1, j), (i, j - 1)))
+            least[i, j] = before + squares(template[i], query[min(max(j, 0), FRAMES - 1)])
+    means = [(one[:FRAMES].reshape(4, 4, 6).sum(1) + 2) // 4 for one in (query, template)]
+    return squares(*means) + squares(query[-1], template[-1]) + least[FRAMES - 1, FRAMES - 1]
+
+
+def test_the_euclidean_search_sees_through_the_worst_rounding_of_a_sketch(micropython, tmp_path):
+    query = np.full((WORDS, 6), 10, np.int16)
+    query[1:FRAMES:4] += 1  # a mean of 10.25, rounded down
+    nearest, decoy = query.copy(), query.copy()
+    nearest[:FRAMES] += 3
+    nearest[2:FRAMES:4] += 1  # 13.5, rounded up
+    decoy[:FRAMES:2] += 4  # its sketch is nearer, so it is tried first
+    decoy[1:FRAMES:2] -= 3
+    assert squares(query, nearest) < squares(query, decoy)
+    case = [[*pack(np.array([decoy, nearest]))], [[*pack(query)]], EUCLIDEAN, 1]
+    (tmp_path / "cases.json").write_text(json.dumps(case))
+    assert json.loads(micropython(ON_BOARD)) == [squares(query, nearest) << INDEX_BITS | 1]
+
+
+@pytest.mark.parametrize(
+    ("owners", "filled", "winner"),
+    [("abb", 3, 1), ("abc", 3, 0), ("abba", 4, 0), ("cabba", 5, 1), ("abb", 2, 0), ("bab", 1, 0)],
+)
+def test_the_most_votes_win_and_a_tie_goes_to_the_nearest(owners, filled, winner):
+    top = [(10 + at) << INDEX_BITS | at for at in range(filled)]
+    top += [FAR << INDEX_BITS] * (len(owners) - filled)
+    assert vote(array("I", top), bytearray(owners.encode()), len(top)) == top[winner]
