@@ -63,7 +63,7 @@ def test_the_board_finds_what_the_host_finds(micropython, tmp_path):
         lines.append(json.dumps([[*pack(features)], [[*pack(q)] for q in queries], metric, k]))
         expected += found(features, queries, metric, k)
     (tmp_path / "cases.json").write_text("\n".join(lines))
-    assert [*map(json.loads, micropython(ON_BOARD, heap="8M").splitlines())] == expected
+    assert [*map(json.loads, micropython(ON_BOARD, heap="64M").splitlines())] == expected
 
 
 @pytest.mark.parametrize("arch", ARCHITECTURES)
