@@ -62,6 +62,7 @@ class Features:
         self.offset = zeros("I", 3)  # the gyroscope's, with BIAS
         self.accel_log_q4 = 0  # its size on each sensor
         self.gyro_log_q4 = 0
+        self.length_log_q4 = 0
         self._turned = zeros("I", 6 * FRAMES)
         self._work = zeros("I", kernel.WORK_WORDS)
 
@@ -70,7 +71,8 @@ class Features:
         if not MIN_SAMPLES <= length <= MAX_SAMPLES:
             return False
         work = self._work
-        self.peak = kernel.trim(0, segmenter.ring, work, first * SLOT, length)
+        knee = kernel.trim(0, segmenter.ring, work, first * SLOT, length)
+        self.peak = work[kernel.PEAK]
         if self.peak < MIN_MOTION:
             return False
         self.floor = segmenter.state[FLOOR_Q4] >> 4
@@ -84,11 +86,9 @@ class Features:
         for axis in range(3):
             up[axis] = (up[axis] << 12) // max(self.gravity, _FAINT)
             self.offset[axis] = segmenter.state[ZERO + axis] // LAG
-        # Frames share out motion, which evens out speed, and time, which keeps the slow parts.
-        base = work[kernel.TOTAL] // length + 1
-        q14 = 0x3FFFFFFF // (work[kernel.TOTAL] + base * length) + 1
+        q14 = 0x3FFFFFFF // work[kernel.TOTAL] + 1
         at = (first + self.first) * SLOT
-        kernel.average(0, segmenter.ring, self.frames, at, length, base, q14)
+        kernel.average(0, segmenter.ring, self.frames, at, length, knee, q14)
         return True
 
     def describe(self, table: Table) -> None:
@@ -101,10 +101,13 @@ class Features:
             kernel.slope(0, turned)
         accel = kernel.size(0, turned, 0) + _QUIET
         gyro = kernel.size(0, turned, 3) + _QUIET
+        if table.has_gyro:  # a push hardly turns, and its stray turns are not magnified either
+            gyro = max(gyro, accel >> 1)
         steps = _STEPS_Q18 if table.has_gyro else _SLOPE_STEPS_Q18
         kernel.quantise(0, turned, self.words, _STEPS_Q18 // accel, steps // gyro)
         self.accel_log_q4 = log2_q4(accel)
         self.gyro_log_q4 = log2_q4(gyro)
+        self.length_log_q4 = log2_q4(self.length)
         self.describe_traits(table)
 
     def describe_traits(self, table: Table) -> None:
@@ -113,7 +116,7 @@ class Features:
         self.words[FRAMES] = (
             _trait((self.accel_log_q4 - table.accel_log_q4) * table.size_gain, 4)
             | _trait((self.gyro_log_q4 - table.gyro_log_q4) * table.size_gain, 4) << 5
-            | _trait((log2_q4(self.length) - table.length_log_q4) * table.length_gain, 4) << 10
+            | _trait((self.length_log_q4 - table.length_log_q4) * table.length_gain, 4) << 10
             | _trait(up[0] * table.tilt_gain, 12) << 15
             | _trait(up[1] * table.tilt_gain, 12) << 20
             | _trait(up[2] * table.tilt_gain, 12) << 25

@@ -25,7 +25,7 @@ def first_limit(table: Table, rough: int, rival: int) -> int:
     An intricate shape varies more from take to take, and is less often met by chance. A gesture
     with close rivals is of a kind where a small difference makes another gesture.
     """
-    limit = 560 + rough * 2 + min(rival, _RIVAL_CAP) // 20
+    limit = 620 + rough * 2 + min(rival, _RIVAL_CAP) // 20
     if table.metric != DTW:  # with no stretching in time, every distance is longer
         limit = limit * 3 // 2
     return limit if table.has_gyro else limit * 11 // 16
@@ -33,7 +33,7 @@ def first_limit(table: Table, rough: int, rival: int) -> int:
 
 def habit(takes: "list[Features]", table: Table) -> tuple[int, ...]:
     """How a gesture is done, for `Table.habits`, from some described takes of it."""
-    size = sorted(take.accel_log_q4 for take in takes)[len(takes) // 4]
+    size = sorted(take.accel_log_q4 + take.length_log_q4 for take in takes)[len(takes) // 4]
     up = [sum(take.up_q12[axis] for take in takes) // len(takes) >> 6 for axis in range(3)]
     if not table.has_gravity or sum(part * part for part in up) < 48 * 48:  # held in many ways
         up = [0, 0, 0]

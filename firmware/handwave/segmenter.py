@@ -13,6 +13,7 @@ from .kernels.segment import (
     PEAK,
     RING,
     SLOT,
+    WAITED,
 )
 from .table import Table, zeros
 from .viper import const
@@ -33,7 +34,7 @@ class Segmenter:
         state[kernel.HAS_GYRO] = table.has_gyro
         state[kernel.START_LEVEL] = table.start_level
         state[kernel.STOP_LEVEL] = table.stop_level
-        state[PAUSE] = table.pause_samples
+        state[PAUSE] = 3 * table.pause_samples
         state[LONGEST] = table.longest_samples + table.pause_samples
         self.first = 0  # the clock at the first sample of the gesture that has just ended
         self.length = 0  # its samples; 0 if none has
@@ -59,7 +60,7 @@ class Segmenter:
         state = self.state
         at = kernel.segment(0, state, self.ring, samples, at, end)
         self.length = 0
-        if state[CALM] >= state[PAUSE]:
+        if state[WAITED] >= state[PAUSE]:
             self.close()
         return at
 
@@ -77,13 +78,13 @@ class Segmenter:
         self.first = (state[CLOCK] - state[LENGTH]) & CLOCK_MASK
         self.length = state[LENGTH] - max(0, state[CALM] - LAG) if whole else 0
         state[LENGTH] = state[CALM]
-        state[PEAK] = state[CALM] = 0
+        state[PEAK] = state[CALM] = state[WAITED] = 0
 
     def gap(self) -> None:
         """Samples were lost. Whatever motion goes on from here may lack its start: drop it."""
         state = self.state
         state[PEAK] = 1
-        state[CALM] = 0
+        state[CALM] = state[WAITED] = 0
         state[LENGTH] = state[LONGEST]
         self._primed = False
 

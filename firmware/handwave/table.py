@@ -82,7 +82,7 @@ class Table:
     k = 1
     start_level = 60  # of the segmenter's motion signal
     stop_level = 6
-    pause_samples = 12
+    pause_samples = 11
     longest_samples = 200
     aligned = 0  # whether a gesture is turned until its mean gravity meets `up`
     up_x_q12 = 0
@@ -98,7 +98,7 @@ class Table:
     def __init__(self) -> None:
         self.labels: list[str] = []
         self.limits = array("H")  # a gesture is refused beyond this distance
-        # How a one-shot gesture is usually done: its size as log2 in Q4, and its `up` in Q6.
+        # How a one-shot gesture is usually done: log2 of size times length in Q4, and its `up` in Q6.
         self.habits: dict[str, tuple[int, ...]] = {}
         self.one_shot = Templates()
         self.repeating = Templates()

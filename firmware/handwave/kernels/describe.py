@@ -18,7 +18,7 @@ WIDE_BIAS = const(0x40000)
 FIRST = const(0)  # the gesture without the rest around it, in samples from the stretch's start
 LENGTH = const(1)
 PEAK = const(2)  # of its motion
-TOTAL = const(3)
+TOTAL = const(3)  # of its weight
 MEAN = const(4)  # six words: the sums of each axis, then what `turn` subtracts from each
 MATRIX = const(10)  # nine words, Q12, with WIDE_BIAS
 WORK_WORDS = const(19)
@@ -26,7 +26,12 @@ WORK_WORDS = const(19)
 
 @micropython.viper
 def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int) -> int:
-    """Find the motion in `length` slots from offset `start`, and sum it and its acceleration."""
+    """Find the motion in `length` slots from offset `start`, and sum its weight and acceleration.
+
+    A sample weighs its motion, which evens out speed, plus a share for its time, so that the slow
+    parts count too. That share grows with the motion up to a knee, so that a pause gets none.
+    Returns the knee.
+    """
     start += _MOTION
     end = start + length * _SLOT
     peak = 0
@@ -48,10 +53,12 @@ def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int) -> int:
     work[FIRST] = (at - start) >> 3
     work[LENGTH] = ((last - at) >> 3) + 1
     work[PEAK] = peak
+    knee = peak * 7 >> 4
     total = x = y = z = 0
     while at <= last:
         v = at + _DELAY
-        total += ring[(v if v < last else last) & _RING_MASK]
+        v = ring[(v if v < last else last) & _RING_MASK]
+        total += v + 1 + (v << 2 if v << 2 < knee else knee)
         v = (at - _MOTION) & _RING_MASK
         x += ring[v]
         y += ring[v + 1]
@@ -61,17 +68,17 @@ def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int) -> int:
     work[MEAN] = x
     work[MEAN + 1] = y
     work[MEAN + 2] = z
-    return peak
+    return knee
 
 
 @micropython.viper
 def average(
-    part: int, ring: ptr16, frames: ptr32, at: int, length: int, base: int, q14: int
+    part: int, ring: ptr16, frames: ptr32, at: int, length: int, knee: int, q14: int
 ) -> int:
     """Average the samples into 16 frames, each with an equal share of their weight.
 
-    A sample weighs its motion plus `base`, and `q14` scales all the weight to 16 shares or a
-    little more. A sample that spans a border is split. Sums stay under 4096 * 65536.
+    `q14` scales all the weight, as `trim` summed it, to 16 shares or a little more.
+    A sample that spans a border is split. Sums stay under 4096 * 65536.
     """
     last = at + (length - 1) * _SLOT
     weight = done = out = 0
@@ -79,7 +86,8 @@ def average(
     ax = ay = az = gx = gy = gz = 0
     while out < _VALUES:
         part = at + _DELAY
-        weight += ring[((part if part < last else last) + _MOTION) & _RING_MASK] + base
+        part = ring[((part if part < last else last) + _MOTION) & _RING_MASK]
+        weight += part + 1 + (part << 2 if part << 2 < knee else knee)
         reach = weight * q14 >> 14
         slot = at & _RING_MASK
         at += _SLOT

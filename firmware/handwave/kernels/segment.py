@@ -21,12 +21,13 @@ FLOOR_Q4 = const(12)  # the mean motion between gestures: noise and tremor
 LENGTH = const(13)  # samples since the open gesture began; between gestures, the lead-in at hand
 CALM = const(14)  # how many of those, at the end, were calm
 PEAK = const(15)  # the open gesture's largest motion; 0 between gestures
-HAS_GYRO = const(16)
-START_LEVEL = const(17)
-STOP_LEVEL = const(18)
-PAUSE = const(19)
-LONGEST = const(20)
-STATE_WORDS = const(21)
+WAITED = const(16)  # the calm in thirds of a sample, as PAUSE is
+HAS_GYRO = const(17)
+START_LEVEL = const(18)
+STOP_LEVEL = const(19)
+PAUSE = const(20)
+LONGEST = const(21)
+STATE_WORDS = const(22)
 
 NO_TURN = const(LAG * BIAS)
 MAX_OFFSET = const(LAG * 660)  # 40 °/s: the data sheet's offset plus its drift
@@ -110,22 +111,26 @@ def segment(v: int, state: ptr32, ring: ptr16, samples: ptr8, at: int, end: int)
         if state[PEAK]:
             if v > state[PEAK]:
                 state[PEAK] = v
-            if v > state[STOP_LEVEL] + floor + (floor >> 1) + (state[PEAK] >> 4):
-                state[CALM] = 0
-            else:
+            turn = state[STOP_LEVEL] + floor + floor
+            if v > turn + floor + (state[PEAK] >> 4):
+                state[CALM] = state[WAITED] = 0
+            else:  # stillness ends a gesture sooner than a slow fade, which may be a pause
                 state[CALM] += 1
+                state[WAITED] += 2 if v > turn else 3
             if state[LENGTH] < state[LONGEST]:
                 state[LENGTH] += 1
                 floor = 0 - 1  # a gesture is not noise, until it has gone on for too long
-            if state[CALM] >= state[PAUSE]:
+            if state[WAITED] >= state[PAUSE]:
                 break
         else:
+            if v > state[START_LEVEL] + floor + floor:
+                state[PEAK] = v
             if state[LENGTH] < _LEAD_IN:
                 state[LENGTH] += 1
+                floor = 0 - 1
+        if floor >= 0:  # it learns from before the lead-in, so that no gesture's onset raises it
+            v = ring[(new + MOTION - _LEAD_IN * SLOT) & (RING - 1)]
             if v > state[START_LEVEL] + floor:
-                state[PEAK] = v
-        if floor >= 0:
-            if v > state[START_LEVEL]:
-                v = state[START_LEVEL]
+                v = state[START_LEVEL] + floor
             state[FLOOR_Q4] += v - floor if v < floor else (v - floor) >> 2
     return at

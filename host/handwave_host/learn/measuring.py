@@ -7,13 +7,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from handwave.features import MIN_MOTION, ONE_G, Features, log2_q4
+from handwave.features import MIN_MOTION, ONE_G, Features
 from handwave.segmenter import SAMPLE_BYTES, Segmenter
 from handwave.table import MAX_SAMPLES, Table
-from handwave_host.learn.distance import FeatureArray, Index, unpack
+from handwave_host.learn.distance import FeatureArray, Index, distances, unpack
 from handwave_host.learn.sampling import gesture_bytes
 from handwave_host.progress import track
 from handwave_host.take import Take
+
+_ALIKE = 400  # about the distance between two takes of one gesture
 
 # Folds and retraining meet the same takes again. Keyed by whether the gyroscope is used.
 _measured: dict[int, WeakKeyDictionary[Take, Features | None]] = {
@@ -55,31 +57,39 @@ def fit_features(measured: Sequence[Features], owners: Index, table: Table) -> F
     if table.has_gravity and np.linalg.norm(up) > 0.5:
         table.aligned = 1
         table.up_x_q12, table.up_y_q12, table.up_z_q12 = map(round, 4096 * up / np.linalg.norm(up))
-    describe(measured, table)
+    table.size_gain = table.length_gain = table.tilt_gain = 0
+    shapes = describe(measured, table)
 
-    logs = np.array([(f.accel_log_q4, f.gyro_log_q4, log2_q4(f.length)) for f in measured])
+    logs = np.array([(f.accel_log_q4, f.gyro_log_q4, f.length_log_q4) for f in measured])
     table.accel_log_q4, table.gyro_log_q4, table.length_log_q4 = map(round, logs.mean(0))
-    table.size_gain = _gain(logs[:, :2] / 16, owners, *SIZE)
-    table.length_gain = _gain(logs[:, 2:] / 16, owners, *LENGTH)
-    table.tilt_gain = _gain(ups, owners, *TILT) if table.has_gravity else 0
+    groups = [np.flatnonzero(owners == owner) for owner in np.unique(owners)]
+    alike = _alike(shapes, groups)
+    table.size_gain = round(2 + 8 * (alike * _parting(logs[:, :2] / 16, groups, 0.25)).max())
+    table.length_gain = round(3 + 7 * (alike * _parting(logs[:, 2:] / 16, groups, 0.2)).max())
+    if table.has_gravity:
+        parting = _parting(ups, groups, 0.15)
+        table.tilt_gain = round(15 * max((alike * parting).max(), parting.mean()))
     for features in measured:
         features.describe_traits(table)
     return unpack([features.words for features in measured])
 
 
-SIZE = 0.3, 2, 10
-LENGTH = 0.25, 3, 10
-TILT = 0.15, 0, 15
+def _alike(shapes: FeatureArray, groups: list[Index]) -> NDArray[np.float64]:
+    """For each two gestures, from 0 to 1, how much their shapes need a trait to tell them apart."""
+    some = shapes[np.concatenate([np.resize(group, 3) for group in groups])]
+    apart = np.median(distances(some, some).reshape(len(groups), 3, -1, 3).min(3), axis=1)
+    return np.asarray(np.clip(2 - apart / _ALIKE, 0, 1))
 
 
-def _gain(traits: NDArray[np.float64], owners: Index, drift: float, least: int, most: int) -> int:
-    means = np.array([traits[owners == owner].mean(0) for owner in np.unique(owners)])
-    within = np.square(traits - means[np.unique(owners, return_inverse=True)[1]]).mean() + drift**2
-    among = means.var(0).mean()
-    return round(least + (most - least) * among / (among + within))
+def _parting(traits: NDArray[np.float64], groups: list[Index], drift: float) -> NDArray[np.float64]:
+    """For each two gestures, from 0 to 1, how surely `traits` tell them apart.
 
-
-START, STOP = 0.2, 0.02
+    Takes of one sitting hide how a trait wanders from day to day: `drift` stands for that.
+    """
+    means = np.array([traits[group].mean(0) for group in groups])
+    within = np.mean([traits[group].var(0) for group in groups]) + drift**2
+    among = np.square(means[:, None] - means).mean(2)
+    return np.asarray(among / (among + 4 * within))
 
 
 def fit_segmenter(measured: Sequence[Features], owners: Index, table: Table) -> None:
@@ -93,5 +103,5 @@ def fit_segmenter(measured: Sequence[Features], owners: Index, table: Table) -> 
 
 def set_levels(table: Table, peak: float) -> None:
     """Let the segmenter find gestures whose motion usually peaks at `peak`, also when done gently."""
-    table.start_level = max(MIN_MOTION, round(peak * START))
-    table.stop_level = round(peak * STOP)
+    table.start_level = max(MIN_MOTION, round(peak / 5))
+    table.stop_level = max(2, round(peak / 100))
