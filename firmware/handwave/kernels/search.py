@@ -26,8 +26,6 @@ _TEMPLATE_BYTES = const(68)
 FINE = const(1024)
 BUCKETS = const(240)
 
-SPARE_TEMPLATES = const(9)  # `warp` does the rows of k whole templates and of this many more
-
 
 @micropython.viper
 def fill_squares(x: int, y: int, squares: ptr16) -> int:
@@ -148,14 +146,15 @@ def warp(
     squares: ptr16,
     heads: ptr16,
     count: int,
+    ration: int,
     top: ptr32,
     k: int,
 ) -> int:
     """Keep in `top` the k best matches by sketch distance plus DTW, nearest sketches first.
 
-    It expects DTW to add at least the sketch distance and a quarter of the k-th best match so far,
-    evenly over the rows. It leaves a template as soon as that would put it out of the running, and
-    stops at the first that is out before it starts, or when its ration of rows is used up.
+    It expects DTW to add at least 1.5 times the sketch distance, evenly over the rows. It leaves a
+    template as soon as that would put it behind the k-th best so far, and stops at the first that
+    is behind before it starts, or when it has done its `ration` of rows.
 
     c0 to c4 are one row of the band, for the query's frames from two before to two after.
     """
@@ -164,7 +163,7 @@ def warp(
     for i in range(k):
         top[i] = FAR << INDEX_BITS
     best = FAR
-    ration = (k + SPARE_TEMPLATES) * 64  # in bytes of templates
+    ration *= 4  # as bytes of templates
     n = heads[0]
     while count and ration > 0:
         count -= 1
@@ -178,7 +177,7 @@ def warp(
         q = ptr16(int(sketches) + template * (2 * SKETCH))
         c2 = q[_NEAR]
         n = q[_NEXT]
-        step = c2 + (best >> 2) >> 4
+        step = c2 * 3 >> 5
         limit = best - (step << 4)
         if c2 > limit:
             break

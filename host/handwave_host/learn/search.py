@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from handwave.kernels.search import FAR, FINE, INDEX_BITS, SPARE_TEMPLATES
-from handwave.search import Search
+from handwave.kernels.search import FAR, FINE, INDEX_BITS
+from handwave.search import Search, ration
 from handwave.table import DTW, FRAMES, Templates
 from handwave_host.learn.distance import RADIUS, FeatureArray, sketches, unpack, warp_band
 
@@ -32,14 +32,14 @@ class HostSearch(Search):
 
     def _warp(self, query: FeatureArray, matches: list[int]) -> None:
         k = len(self.top)
-        ration = (k + SPARE_TEMPLATES) * FRAMES
+        rows_left = ration(k)
         for template, near, rows, distance in self._candidates(query):
             best = matches[k - 1] >> INDEX_BITS
-            step = (near + best // 4) // FRAMES  # the least that a row is expected to add
-            if ration <= 0 or near + FRAMES * step > best:
+            step = near * 3 // 2 // FRAMES  # the least that a row is expected to add
+            if rows_left <= 0 or near + FRAMES * step > best:
                 return
             for done, least in enumerate(rows, 1):
-                ration -= 1
+                rows_left -= 1
                 if least + (FRAMES - done) * step > best:
                     break
             else:
