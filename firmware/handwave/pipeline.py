@@ -24,6 +24,12 @@ class Pipeline:
         self._event = Event()
         self._samples = bytearray()
         self._at = self._end = 0
+        self._held = False  # whether `_event` waits to be given out
+        self.tracker = None
+        if table.repeating:
+            from .tracker import Tracker  # other tables spare the RAM
+
+            self.tracker = Tracker(table, self.segmenter)
 
     def feed(self, samples: bytearray, count: int) -> None:
         """`samples` starts with `count` of them as the FIFO gives them. It is kept, not copied."""
@@ -32,27 +38,61 @@ class Pipeline:
         self._end = count * SAMPLE_BYTES
 
     def next_event(self) -> Event | None:
-        segmenter = self.segmenter
-        while self._at < self._end:
-            self._at = segmenter.take(self._samples, self._at, self._end)
-            if segmenter.length:
-                event = self.name(segmenter.first, segmenter.length)
-                if event:
-                    return event
-        return None
+        segmenter, tracker = self.segmenter, self.tracker
+        while True:
+            if self._held and (event := self._release()):
+                return event
+            at, end = self._at, self._end
+            if at >= end:
+                return None
+            if tracker:
+                end = min(end, at + tracker.wait * SAMPLE_BYTES)
+            self._at = segmenter.take(self._samples, at, end)
+            accepted = segmenter.length > 0 and self._hold()
+            if tracker and (event := tracker.advance((self._at - at) // SAMPLE_BYTES, accepted)):
+                return event
 
     def finish(self) -> Event | None:
-        """The samples have come to an end: close an open gesture as if rest followed."""
+        """The samples have come to an end: close an open gesture as if rest followed.
+
+        Call it until it returns None.
+        """
         self.segmenter.close()
-        return self.name(self.segmenter.first, self.segmenter.length)
+        self._hold()
+        if self.tracker and (event := self.tracker.finish()):
+            return event
+        return self._release() if self._held else None
 
     def gap(self) -> None:
         """Samples were lost: drop the gesture that they may have been part of."""
         self.segmenter.gap()
+        if self.tracker:
+            self.tracker.gap()
 
     def reset(self) -> None:
         self.segmenter.reset()
+        if self.tracker:
+            self.tracker.reset()
         self._at = self._end = 0
+        self._held = False
+
+    def _hold(self) -> bool:
+        """Name the gesture that has just ended, if one has. Return whether it was accepted."""
+        event = self.name(self.segmenter.first, self.segmenter.length)
+        if event:
+            self._held = True
+        return event is not None and event.label is not None
+
+    def _release(self) -> Event | None:
+        """The held event, once it is known to be no part of a repeating gesture."""
+        tracker = self.tracker
+        if tracker and tracker.claims(self._event.start_ms):
+            self._held = False
+            return None
+        if tracker and tracker.undecided:
+            return None
+        self._held = False
+        return self._event
 
     def name(self, first: int, length: int) -> Event | None:
         """Judge `length` samples from sample `first` as one gesture. None if they hold none."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from handwave.answer import answer
 from handwave.event import Event
 from handwave.pipeline import Pipeline
 from handwave.segmenter import SAMPLE_BYTES
@@ -15,13 +16,10 @@ from handwave_host.take import Take
 def classify(table: Table, takes: Sequence[Take]) -> list[Event | None]:
     """The board's answer to each take, were it one gesture. None for a take that holds none."""
     pipeline = Pipeline(table, HostSearch)
-    answers = []
-    for take in track(takes, "Classifying"):
-        samples = gesture_bytes(take)
-        pipeline.segmenter.take_all(samples)
-        event = pipeline.name(0, len(samples) // SAMPLE_BYTES)
-        answers.append(event and event.copy())
-    return answers
+    return [
+        answer(pipeline, gesture_bytes(take), fifo_bytes(take) if table.repeating else None)
+        for take in track(takes, "Classifying")
+    ]
 
 
 def replay(table: Table, takes: Sequence[Take]) -> Iterator[tuple[Take, Event]]:

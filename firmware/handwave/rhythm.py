@@ -1,0 +1,118 @@
+"""The features of repeating gestures, which say how a window of motion moves and not where in its
+stroke it is."""
+
+from array import array
+
+from .kernels import rhythm as kernel
+from .kernels.segment import RING, SLOT
+from .search import Search
+from .table import WORDS, Templates, zeros
+from .viper import const
+
+FRAME = const(4)  # samples
+_FRAMES = const(24)  # of a window
+_FEWEST_FRAMES = const(6)
+_STALE = const(44)  # samples of rest, after which earlier windows have said all about a motion
+_LONGEST = const(380)  # samples to find a period in; the ring also holds the rest after them
+PERIOD_WORD = const(16)  # of a template: its gesture's period in samples, or 0 if unknown
+
+# Where `measure` leaves its results; a triple takes three places, for x, y and z.
+_SPREADS = const(0)  # rms about the mean
+_SPREAD = const(3)
+_SPEEDS = const(4)  # rms change from frame to frame
+_SPEED = const(7)
+_GRAVITY = const(8)  # the length of the mean
+_FAINT = const(9)  # the spread of a motion of 0.05 g
+_SLANT_UNIT = const(10)
+_SLANTS = const(11)  # the covariances xy, xz and yz
+_TURN_UNIT = const(14)
+_TURNS = const(15)  # the sense of rotation about each axis
+_G = const(18)
+_MEANS = const(19)
+_GYRO = const(24)  # added to any of the above
+
+# The variance that is noise, so that the shape of a sensor's rest counts for little.
+_ACCEL_NOISE = const(15)  # 0.03 g
+_GYRO_NOISE = const(164)  # 12 °/s
+_REST_ENERGY = const(30)  # a frame's, of 0.04 g or 20 °/s
+
+
+def _triple(first: int, unit: int, scale: int) -> bytes:
+    return bytes((first, unit, scale, 0, first + 1, unit, scale, 0, first + 2, unit, scale, 0))
+
+
+# The scales are the features' weights. What needs more weight than five bits hold is given twice.
+_ACCEL_RECIPE = (
+    _triple(_MEANS, _G, 12)
+    + bytes((_GRAVITY, _G, 15, 0))
+    + bytes((_SPREAD, _FAINT, 16, 38))  # size, 5 to a doubling
+    + bytes((_SPEED, _SPREAD, 100, 22)) * 2  # pace, 8 to a doubling
+    + _triple(_SPREADS, _SPREAD, 9)
+    + _triple(_SLANTS, _SLANT_UNIT, 5)
+    + _triple(_SPEEDS, _SPEED, 22)
+    + _triple(_TURNS, _TURN_UNIT, 15) * 2
+)
+SIZE = const(4)  # places among those features
+PACE = const(5)
+TURN = const(16)
+NO_TURN = const(15)
+_GYRO_RECIPE = _triple(_GYRO + _SPREADS, _GYRO + _SPREAD, 22) + _triple(
+    _GYRO + _SLANTS, _GYRO + _SLANT_UNIT, 8
+)
+
+
+class Window:
+    """The latest unbroken motion in the last two seconds of the segmenter's ring."""
+
+    def __init__(self, ring: "array[int]", has_gyro: int) -> None:
+        if len(ring) != RING:
+            raise ValueError("not a ring")
+        self.features = zeros("B", kernel.FEATURES)
+        self.length = 0  # the samples of the motion
+        self.calm = 0  # the samples of rest that follow it
+        self._ring = ring
+        self._channels = 6 if has_gyro else 3
+        self._recipe = bytearray(_ACCEL_RECIPE + _GYRO_RECIPE if has_gyro else _ACCEL_RECIPE)
+        self._frames = zeros("H", _FRAMES * SLOT)
+        self._measures = zeros("I", 2 * _GYRO)
+
+    def describe(self, end: int, known: int) -> bool:
+        """Look at the `known` samples before number `end`. False if they hold no recent motion."""
+        frames, measures = self._frames, self._measures
+        count = min(_FRAMES, known // FRAME)
+        kernel.frame(self._ring, frames, self._channels, end, count)
+        burst = kernel.last_burst(0, frames, measures, self._channels, count)
+        moving = (burst >> 8) - (burst & 255)
+        self.length = moving * FRAME
+        self.calm = (count - (burst >> 8)) * FRAME
+        if moving < _FEWEST_FRAMES or self.calm > _STALE:
+            return False
+        share_q16 = (65536 + moving // 2) // moving
+        energy = kernel.measure(frames, measures, burst, 0, share_q16, _ACCEL_NOISE)
+        if self._channels == 6:
+            energy += kernel.measure(frames, measures, burst, 3, share_q16, _GYRO_NOISE) >> 4
+        if energy < moving * _REST_ENERGY:
+            return False
+        kernel.quantise(0, 0, measures, self._recipe, self.features, len(self._recipe) // 4)
+        return True
+
+    def period_q4(self, end: int, length: int) -> int:
+        """The period of the `length` samples before number `end`, in sixteenths of a sample; 0 if
+        they do not repeat."""
+        return kernel.period_q4(0, self._ring, self._channels, end, min(length, _LONGEST))
+
+
+class WindowSearch(Search):
+    """The exact Euclidean search among repeating templates, for a window's `features`."""
+
+    def __init__(self, templates: Templates, k: int) -> None:
+        if len(templates.words) != len(templates) * WORDS:
+            raise ValueError("not whole templates")
+        self.top = zeros("I", k)
+        self._templates = templates
+
+    def find(self, query: "array[int]") -> None:
+        if len(query) != kernel.FEATURES:
+            raise ValueError("not a window")
+        templates, top = self._templates, self.top
+        kernel.scan(0, query, templates.words, len(templates), top, len(top))

@@ -1,0 +1,248 @@
+"""Sees which gestures are repeating motions, and gives them templates and limits."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from handwave import rhythm
+from handwave.errors import HandwaveError
+from handwave.kernels.rhythm import FEATURES
+from handwave.kernels.segment import BIAS, RING, SLOT
+from handwave.table import BACKGROUND, EUCLIDEAN, WORDS, Table, Templates, zeros
+from handwave.tracker import HOP
+from handwave_host.learn import templates
+from handwave_host.learn.distance import FeatureArray, Index, pack, squared
+from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.progress import track
+from handwave_host.take import Take
+
+TEMPLATES_EACH = 12
+_DEFAULT_MOST = 72  # the board searches them twice a second
+
+_RATE = Table.rate_hz
+_HOP = 6  # closer than the board's windows, so that a short take shows every phase
+_WINDOW_S = 1.9
+_MOST_TAKES = 60  # of one gesture; more no longer move its templates
+_MOST_WINDOWS = 800
+
+# A take repeats if nearly all of its motion is in runs that are this long and have this many
+# strokes. One-shot gestures that wag, such as a flourish of a wand, last up to 3 s.
+_RUN_S = 3.2
+_RUN_STROKES = 2.6
+_RUN_SHARE = 0.85
+_AMPLE_S = 5
+_TAKES_ASKED = 9
+
+# Squared distances. A window is close to a gesture within _ALIKE, and further where the gesture's
+# takes differ or no everyday motion is like it. The limit is twice that.
+_ALIKE = 59
+_MOST_CLOSE = 310
+_FAINTER = (
+    3  # steps of size: a motion under two thirds of the gesture's is a lull, or a change of grip
+)
+
+# Walking and chores seldom pass these steps of size (0.4 g), pace and turn.
+_EVERYDAY = np.array([15, 21, 5])
+
+
+@dataclass
+class _Run:
+    """Motion without a pause. Times are in samples."""
+
+    start: int
+    end: int
+    periods: list[float] = field(default_factory=list)  # at each window; 0 where none showed
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    @property
+    def repeats(self) -> bool:
+        found = [period for period in self.periods if period]
+        return (
+            self.length >= _RUN_S * _RATE
+            and len(found) >= max(2, len(self.periods) / 6)
+            and self.length >= _RUN_STROKES * float(np.median(found))
+        )
+
+
+@dataclass(frozen=True)
+class _Gesture:
+    label: str
+    windows: FeatureArray
+    limit: int = 0
+    period: int = 0  # in samples; 0 if the takes do not show one
+
+
+def repeating_gestures(
+    takes: Sequence[Take], table: Table, forced: Collection[str] = ()
+) -> dict[str, list[Take]]:
+    """The takes of each label that is `forced`, or whose takes show unbroken, repeating motion."""
+    by_label: dict[str, list[Take]] = {}
+    for take in sorted(takes, key=lambda take: take.label):
+        if take.label not in ("", BACKGROUND):
+            by_label.setdefault(take.label, []).append(take)
+    for label in sorted(set(forced) - set(by_label)):
+        raise HandwaveError(
+            f"--repeating names “{label}”, which is no gesture of these takes. "
+            f"They have {', '.join(by_label)}."
+        )
+
+    def shows_rhythm(own: list[Take]) -> bool:
+        # Many takes are too short or ragged to show it, and a one-shot's next to never do.
+        asked = _some(own)
+        shown = sum(is_repeating(take, table) for take in asked)
+        return shown >= max(min(2, len(asked)), len(asked) / 3)
+
+    return {label: own for label, own in by_label.items() if label in forced or shows_rhythm(own)}
+
+
+def is_repeating(take: Take, table: Table) -> bool:
+    """Whether a take holds repeating motion, and little else but rest."""
+    if take.duration_s < _RUN_S:
+        return False
+    runs = _runs(take, table)
+    repeating = sum(run.length for run in runs if run.repeats)
+    return repeating > _RUN_SHARE * sum(run.length for run in runs)
+
+
+def add_repeating(
+    table: Table,
+    gestures: Mapping[str, Sequence[Take]],
+    background: Sequence[Take] = (),
+    budget: int | None = None,
+) -> None:
+    """Give `table` the repeating `gestures`: labels, limits, and at most `budget` templates.
+
+    Where `background` would set one off, some of the templates stand guard against it.
+    """
+    learned = [_learn(label, takes, table) for label, takes in gestures.items()]
+    guards = _guards(learned, background, table)
+    if len(guards) and (budget is None or budget > len(learned)):
+        learned.append(_Gesture(BACKGROUND, guards))
+    budget = budget or max(len(learned), min(_DEFAULT_MOST, TEMPLATES_EACH * len(learned)))
+    groups = [_as_templates(gesture.windows) for gesture in learned]
+    chosen = templates.choose(groups, budget, EUCLIDEAN, one_shot=False)
+
+    table.repeating = block = Templates()
+    for gesture, some in zip(learned, chosen, strict=True):
+        if gesture.label not in table.labels:
+            table.labels.append(gesture.label)
+            table.limits.append(gesture.limit)
+        for template in some:
+            block.owners.append(table.labels.index(gesture.label))
+            block.words += pack(template[: rhythm.PERIOD_WORD])
+            block.words.append(gesture.period)
+
+
+def _learn(label: str, takes: Sequence[Take], table: Table) -> _Gesture:
+    runs = {
+        take: _runs(take, table) for take in track(_some(takes, _MOST_TAKES), "Finding strokes")
+    }
+    steady = [take for take in runs if any(run.repeats for run in runs[take])]
+    # Beside takes that show the rhythm, one that had the time to and does not holds something else.
+    sound = [
+        take
+        for take in runs
+        if take in steady or not steady or all(run.length < _AMPLE_S * _RATE for run in runs[take])
+    ]
+    windows, numbers, ends = _stroke_windows(label, sound, table)
+
+    # What belongs to a rhythm comes again, later or in another take.
+    apart = squared(windows, windows).astype(float)
+    same_take = numbers[:, None] == numbers
+    overlap = same_take & (np.abs(ends[:, None] - ends) < _WINDOW_S * _RATE)
+    again = np.where(overlap, np.inf, apart).min(1)
+    usual = again <= max(1.5 * np.median(again), _ALIKE / 3)
+    windows = windows[usual]
+
+    across = np.where(same_take, np.inf, apart)[usual][:, usual].min(1)
+    spread = np.median(across) if np.isfinite(across).all() else _ALIKE
+    close = _ALIKE + 0.36 * min(spread, 2 * _ALIKE) + _strangeness(windows) / 2
+
+    # Early in a run only short periods can show. Later one may be read at its double.
+    late = [run.periods[len(run.periods) // 2 :] for take in sound for run in runs[take]]
+    periods = [period for some in late for period in some if period]
+    period = round(np.percentile(periods, 35)) if len(periods) > 2 else 0
+    return _Gesture(label, windows, 2 * round(min(close, _MOST_CLOSE)), period)
+
+
+def _stroke_windows(
+    label: str, takes: Sequence[Take], table: Table
+) -> tuple[FeatureArray, Index, Index]:
+    """The windows that lie in a gesture's strokes, with the number of their take and their end."""
+    hop = max(_HOP, round(sum(take.duration_s for take in takes) * _RATE / _MOST_WINDOWS))
+    features, places = [], []
+    for number, take in enumerate(takes):
+        for end, window in _windows(take, table, min(hop, HOP)):
+            features.append(window.features[:])
+            places.append((number, end, window.length, window.calm))
+    if not features:
+        raise HandwaveError(
+            f"The takes of “{label}” hold no motion that lasts half a second, so it cannot be a "
+            "repeating gesture. Record it for five seconds or more."
+        )
+    windows = np.array(features, np.int16)
+    numbers, ends, lengths, calms = np.array(places).T
+    kept = np.flatnonzero(lengths >= min(_RATE, lengths.max()))
+    kept = kept[calms[kept] <= max(3 * rhythm.FRAME, calms[kept].min())]
+    sizes = windows[kept, rhythm.SIZE]
+    kept = kept[sizes >= np.percentile(sizes, 75) - _FAINTER]
+    kept = kept[:: -(-len(kept) // _MOST_WINDOWS)]
+    return windows[kept], numbers[kept], ends[kept]
+
+
+def _strangeness(windows: FeatureArray) -> float:
+    """The squared distance of a gesture from everyday motion, in whatever posture that comes."""
+    turns = np.linalg.norm(windows[:, rhythm.TURN : rhythm.TURN + 3] - rhythm.NO_TURN, axis=1)
+    beyond = np.column_stack([windows[:, rhythm.SIZE], windows[:, rhythm.PACE], turns]) - _EVERYDAY
+    return float(np.percentile(np.square(beyond.clip(0)) @ [1, 2, 2], 25))
+
+
+def _guards(gestures: list[_Gesture], background: Sequence[Take], table: Table) -> FeatureArray:
+    """The windows of `background` that a gesture would accept, and that can be told from it."""
+    takes = track(background, "Measuring background")
+    windows = np.array(
+        [w.features[:] for take in takes for _, w in _windows(take, table, HOP)], np.int16
+    )
+    if not len(windows):
+        return windows
+    nearest = np.array([squared(windows, gesture.windows).min(1) for gesture in gestures]).T
+    accepted = (nearest <= [gesture.limit for gesture in gestures]).any(1)
+    return np.asarray(windows[accepted & (nearest.min(1) > _ALIKE / 5)])
+
+
+def _some(takes: Sequence[Take], most: int = _TAKES_ASKED) -> Sequence[Take]:
+    return takes[:: -(-len(takes) // most)]
+
+
+def _as_templates(windows: FeatureArray) -> FeatureArray:
+    padded = np.pad(windows, ((0, 0), (0, WORDS * 6 - FEATURES)))
+    return padded.reshape(-1, WORDS, 6)
+
+
+def _runs(take: Take, table: Table) -> list[_Run]:
+    runs: list[_Run] = []
+    for now, window in _windows(take, table, HOP):
+        end = now - window.calm
+        if not runs or end - window.length >= runs[-1].end:
+            runs.append(_Run(end - window.length, end))
+        run = runs[-1]
+        run.end = max(run.end, end)
+        run.periods.append(window.period_q4(end, end - run.start) / 16)
+    return runs
+
+
+def _windows(take: Take, table: Table, hop: int) -> Iterator[tuple[int, rhythm.Window]]:
+    """The board's window after every `hop` samples, where it holds motion, and the sample count."""
+    samples = np.frombuffer(fifo_bytes(take), ">u2").reshape(-1, 6) ^ BIAS
+    ring = zeros("H", RING)
+    slots = np.frombuffer(ring, np.uint16).reshape(-1, SLOT)
+    window = rhythm.Window(ring, table.has_gyro)
+    for start in range(0, len(samples), hop):
+        end = min(start + hop, len(samples))
+        slots[np.arange(start, end) % len(slots), :6] = samples[start:end]
+        if window.describe(end, end):
+            yield end, window

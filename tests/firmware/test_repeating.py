@@ -1,0 +1,186 @@
+"""Repeating gestures through the pipeline, and their kernels on the boards' processors."""
+
+import functools
+import json
+import subprocess
+import sys
+from array import array
+
+import numpy as np
+import pytest
+
+from benchmarks.cost.rig import ARCHITECTURES, Rig
+from handwave.kernels import rhythm as kernels
+from handwave.kernels.segment import CLOCK, CLOCK_MASK, RING
+from handwave.pipeline import Pipeline
+from handwave.rhythm import Window, WindowSearch
+from handwave.segmenter import SAMPLE_BYTES
+from handwave.table import Table, Templates
+from handwave_host.learn import classify, train
+from handwave_host.learn.distance import pack
+from handwave_host.learn.repeating import add_repeating
+from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.learn.search import HostSearch
+from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
+
+RHYTHMS = "shake", "wave", "stir", "squat"
+
+
+@functools.cache
+def mixed():
+    table = train(make_takes(["circle", "zigzag", "flick", "push", "lift"], 5)).table
+    add_repeating(table, {label: make_takes([Ongoing(label, 7)], 3) for label in RHYTHMS})
+    return table
+
+
+def run(table, script, burst=1 << 20, clock=0, seed=1):
+    """Each accepted event, with the time in seconds by which it had come."""
+    samples = fifo_bytes(make_stream(script, seed).take)
+    pipeline, events = Pipeline(table, HostSearch), []
+    pipeline.segmenter.state[CLOCK] = clock
+    for at in range(0, len(samples), burst * SAMPLE_BYTES):
+        some = samples[at : at + burst * SAMPLE_BYTES]
+        pipeline.feed(some, len(some) // SAMPLE_BYTES)
+        while event := pipeline.next_event():
+            events.append(((at + len(some)) / SAMPLE_BYTES / 50, event.copy()))
+    while event := pipeline.finish():
+        events.append((len(samples) / SAMPLE_BYTES / 50, event.copy()))
+    return [(time_s, event) for time_s, event in events if event.label]
+
+
+def gestures(events):
+    return [event.label for _, event in events if event.stopped or not event.repeating]
+
+
+@pytest.mark.parametrize("label", RHYTHMS)
+def test_events_come_soon_then_each_second_and_the_last_says_so(label):
+    times_s, events = zip(*run(mixed(), [1.0, Ongoing(label, 10), 4.0], burst=5), strict=True)
+    assert {(event.label, event.repeating) for event in events} == {(label, True)}
+    assert times_s[0] - 1 <= 2.5
+    assert np.diff(times_s[:-1]) == pytest.approx(1)
+    assert [event.stopped for event in events] == [False] * (len(events) - 1) + [True]
+    assert 11 < times_s[-1] <= 13.5
+    assert events[-1].start_ms == pytest.approx(1000, abs=600)
+    assert events[-1].duration_ms == pytest.approx(10000, abs=700)
+
+
+@pytest.mark.parametrize("per_s", [0.3, 0.7, 1.5, 3, 4, 5])
+def test_strokes_are_counted_within_one_in_ten(per_s):
+    table = Table()
+    add_repeating(table, {"wave": make_takes([Ongoing("wave", 3 + 2 / per_s, per_s)], 3)})
+    strokes = max(10, round(6 * per_s))
+    events = run(table, [1.0, Ongoing("wave", strokes / per_s, per_s), 3.0])
+    assert gestures(events) == ["wave"]
+    assert events[-1][1].repetitions == pytest.approx(strokes, rel=0.1)
+
+
+@pytest.mark.parametrize("strokes", [3, 10])
+def test_a_shake_is_a_shake_however_long(strokes):
+    events = run(mixed(), [1.0, Ongoing("shake", strokes / 3.5, 3.5), 2.0])
+    assert gestures(events) == ["shake"]
+
+
+def test_both_kinds_follow_each_other():
+    script = [1.0, "circle", 1.0, Ongoing("stir", 5), 1.0, "zigzag", 1.0, Ongoing("wave", 5)]
+    script += [Ongoing("shake", 5), 1.0, "lift", 1.0, Ongoing("squat", 8)]
+    events = run(mixed(), script)
+    assert gestures(events) == ["circle", "stir", "zigzag", "wave", "shake", "lift", "squat"]
+
+    def summary(events):
+        return [(e.label, e.duration_ms, e.repetitions, e.distance) for _, e in events]
+
+    assert summary(run(mixed(), script, burst=7)) == summary(events)
+    assert summary(run(mixed(), script, clock=CLOCK_MASK - 255)) == summary(events)
+
+
+def test_one_shots_stay_quiet_during_a_repeating_gesture_even_if_they_refuse_nothing():
+    table = train(make_takes(["lift", "flick"], 3)).table
+    table.limits = array("H", [0xFFFF] * 2)
+    script = [1.0, Ongoing("shake", 1.2), 2.0, Ongoing("shake", 2), 0.3, Ongoing("shake", 2), 2.0]
+    assert gestures(run(table, script))
+    add_repeating(table, {"shake": make_takes([Ongoing("shake", 4)], 3)})
+    assert gestures(run(table, script)) == ["shake", "shake"]
+
+
+@pytest.mark.parametrize("motion", ["walking", "fidgeting", "hammer", "wring"])
+def test_untaught_motion_is_refused(motion):
+    assert not [e for _, e in run(mixed(), [Ongoing(motion, 20)]) if e.repeating]
+
+
+def test_classify_knows_both_kinds():
+    takes = make_takes(["circle", Ongoing("stir", 12), Ongoing("wring", 12)], 1, seed=1)
+    circle, stir, wring = classify(mixed(), takes)
+    assert (circle.label, circle.repeating) == ("circle", False)
+    assert (stir.label, stir.repeating) == ("stir", True)
+    assert (wring.label, wring.repeating) == (None, True)
+    assert wring.nearest in RHYTHMS
+
+
+def test_a_table_without_them_imports_nothing_for_them():
+    source = """
+import sys, handwave.pipeline, handwave.table
+handwave.pipeline.Pipeline(handwave.table.Table(), lambda *_: None)
+print([name for name in sys.modules if "rhythm" in name or "tracker" in name])
+"""
+    assert subprocess.check_output([sys.executable, "-c", source], text=True).strip() == "[]"
+
+
+def test_the_search_is_exact():
+    random = np.random.default_rng(0)
+    features = random.integers(0, 32, (40, 17, 6))
+    templates = Templates(40)
+    templates.words = pack(features)
+    search = WindowSearch(templates, 3)
+    for query in random.integers(0, 32, (10, kernels.FEATURES)):
+        search.find(array("B", query.tolist()))
+        exact = np.square(features[:, :5].reshape(40, -1) - query).sum(1)
+        assert list(search.top) == np.sort(exact << 11 | np.arange(40))[:3].tolist()
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_the_boards_agree_at_extreme_inputs(arch):
+    slots = np.arange(RING // 8)[:, None].repeat(8, 1)
+    rings = [slots & 4, slots & 16, slots % 41 > 20, slots % 20 == 9, slots % 20 != 9]
+    rings += [np.random.default_rng(0).integers(0, 2, slots.shape), (slots + [0, 2] * 4) & 4]
+
+    def results():
+        found, search = [], WindowSearch(mixed().repeating, 3)
+        for ring in rings:
+            window = Window(array("H", np.where(ring, 0xFFFF, 0).ravel().tolist()), 1)
+            assert window.describe(0, 512)
+            search.find(window.features)
+            found.append((window.features[:], search.top[:], window.period_q4(0, 512)))
+        return found
+
+    expected = results()
+    with Rig(arch, high=True).swapped(kernels) as rig:
+        assert results() == expected
+    assert len(rig.instructions) == 6
+
+
+def test_micropython_agrees_and_allocates_nothing(micropython, tmp_path):
+    script = [1.0, Ongoing("squat", 8), 1.0, "circle", 1.0, Ongoing("shake", 4)]
+    (tmp_path / "table").write_bytes(mixed().data)
+    (tmp_path / "samples").write_bytes(fifo_bytes(make_stream(script, 1).take))
+    printed = micropython("""
+        import json, micropython
+        from handwave.pipeline import Pipeline
+        from handwave.table import Table
+
+        pipeline, events = Pipeline(Table.load("table")), []
+        samples = bytearray(open("samples", "rb").read())
+        pipeline.feed(samples, len(samples) // 12)
+        while True:
+            micropython.heap_lock()
+            e = pipeline.next_event() or pipeline.finish()
+            micropython.heap_unlock()
+            if e is None:
+                break
+            if e.label:
+                events.append([e.label, e.distance, e.start_ms, e.duration_ms, e.repetitions])
+        print(json.dumps(events))
+    """)
+    assert json.loads(printed) == [
+        [e.label, e.distance, e.start_ms, e.duration_ms, e.repetitions]
+        for _, e in run(mixed(), script)
+    ]
