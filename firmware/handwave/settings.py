@@ -1,4 +1,4 @@
-"""What a board remembers about itself, such as the sensor's pins."""
+"""What a board remembers about itself, such as the sensor's pins and mounting."""
 
 import json
 import os
@@ -16,6 +16,11 @@ def load() -> "dict[str, Any]":
             return dict(json.load(file))
     except (OSError, ValueError, TypeError):
         return {}
+
+
+def mounting() -> str:
+    """How the sensor is mounted, as `handwave orient` found it: the axes for a `Mounting`."""
+    return str(load().get("mounting", "+x+y+z"))
 
 
 def remember(**changes: object) -> None:

@@ -1,0 +1,108 @@
+"""Cuts takes of gestures that no table knows yet, on the host and on a board that records."""
+
+from .kernels.segment import CLOCK_MASK, FLOOR_Q4, PEAK
+from .segmenter import SAMPLE_BYTES, Segmenter
+from .table import Table
+from .viper import const
+
+LOST = "Samples were lost during that gesture."
+TOO_LONG = "That went on for over 7 s."
+TOO_FAINT = "That was too faint for a gesture."
+
+# In samples at 50 Hz. A take stays under the 8 s from which it would count as a stream.
+_LONGEST = const(350)
+_PAUSE = const(25)  # longer than a table's, so that a hesitant gesture stays whole
+_BEFORE = const(12)  # on top of the segmenter's lead-in of 20
+_AFTER = const(15)
+_BEFORE_PRESS = const(5)
+_AFTER_RELEASE = const(10)
+_SHORTEST_PRESS = const(4)
+_KEPT = const(450)
+
+# Of the segmenter's motion, where a change of 1 g is 256 and a turn of 100 °/s is 205.
+_START_LEVEL = const(24)
+_STOP_LEVEL = const(6)
+_LEAST_PEAK = const(60)
+
+
+class Cutter:
+    """`push` it samples one by one. It cuts by motion, or with `button` from press to release."""
+
+    def __init__(self, button: bool = False) -> None:
+        table = Table()
+        table.start_level, table.stop_level = _START_LEVEL, _STOP_LEVEL
+        table.pause_samples, table.longest_samples = _PAUSE, _LONGEST
+        self._segmenter = None if button else Segmenter(table)
+        self._peak = self._pressed_for = self._released_for = 0
+        self.gap()
+        self._whole = True  # what goes on at the start is dropped too, but nothing was lost
+
+    def gap(self) -> None:
+        """Samples were lost. The gesture under way, if any, will be dropped."""
+        self._recent = bytearray()
+        self._whole = False
+        self._settled = False
+        if self._segmenter:
+            self._segmenter.gap()
+
+    @property
+    def ready(self) -> bool:
+        """Whether a gesture that starts now will be taken."""
+        return self._settled and not self.moving
+
+    @property
+    def moving(self) -> bool:
+        """Whether a gesture is under way."""
+        return bool(self._peak or self._pressed_for)
+
+    def push(self, sample: bytearray, pressed: bool = False) -> "bytearray | str | None":
+        """The samples of a take that has just ended, or why it was dropped, or else None."""
+        if len(self._recent) >= (_KEPT + 50) * SAMPLE_BYTES:
+            self._recent = self._last(_KEPT)
+        self._recent.extend(sample)
+        if self._segmenter:
+            return self._by_motion(self._segmenter, sample)
+        return self._by_button(pressed)
+
+    def _by_motion(self, segmenter: Segmenter, sample: bytearray) -> "bytearray | str | None":
+        segmenter.take(sample, 0, SAMPLE_BYTES)
+        if segmenter.state[PEAK]:
+            self._peak = max(self._peak, segmenter.state[PEAK])
+            return None
+        peak, self._peak = self._peak, 0
+        if not peak:
+            return None
+        if not self._settled:
+            return self._settle(peak >= _LEAST_PEAK)
+        if peak < _LEAST_PEAK + (segmenter.state[FLOOR_Q4] >> 1):  # and 8 times the tremor
+            return TOO_FAINT
+        if not segmenter.length:
+            return TOO_LONG
+        since = (segmenter.clock - segmenter.first) & CLOCK_MASK
+        calm = since - segmenter.length
+        take = self._last(since + _BEFORE)
+        self._recent = self._last(calm)  # so that the next take holds none of this gesture
+        return take[: len(take) - max(0, calm - _AFTER) * SAMPLE_BYTES]
+
+    def _by_button(self, pressed: bool) -> "bytearray | str | None":
+        if pressed:  # a bounce or a slip of the finger does not end the take
+            self._pressed_for += self._released_for + 1
+            self._released_for = 0
+            return None
+        self._released_for += self.moving or not self._settled
+        if self._released_for < _AFTER_RELEASE:
+            return None
+        held, self._pressed_for, self._released_for = self._pressed_for, 0, 0
+        if not self._settled:
+            return self._settle(held > 0)
+        if held < _SHORTEST_PRESS:
+            return None
+        return TOO_LONG if held > _LONGEST else self._last(_BEFORE_PRESS + held + _AFTER_RELEASE)
+
+    def _settle(self, moved: bool) -> "str | None":
+        self._settled = True
+        self._recent = self._last(_PAUSE)
+        return LOST if moved and not self._whole else None
+
+    def _last(self, count: int) -> bytearray:
+        return self._recent[max(0, len(self._recent) - count * SAMPLE_BYTES) :]
