@@ -3,7 +3,7 @@ BIN := .venv/bin
 STUBS := micropython-esp32-stubs==1.29.0.post1 micropython-stdlib-stubs==1.29.0.post2
 ONBOARD := $(wildcard host/handwave_host/*/onboard)
 
-.PHONY: demo test cost lint types
+.PHONY: starter demo test cost lint types
 
 demo: .venv/ready
 	$(BIN)/handwave demo
@@ -13,6 +13,9 @@ test: lint types
 
 cost: .venv/ready
 	@$(BIN)/python -m benchmarks.cost $(if $(DATA),"$(DATA)")
+
+starter: .venv/ready
+	$(BIN)/python templates/build.py
 
 lint: .venv/ready
 	$(BIN)/ruff check .

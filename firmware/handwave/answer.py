@@ -1,8 +1,20 @@
-"""One answer for a whole recording, as `handwave classify` gives. A live board never imports it."""
+"""Whole recordings, for `handwave replay` and `classify`. A live board never imports this."""
 
 from .event import Event
 from .pipeline import Pipeline
 from .segmenter import SAMPLE_BYTES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+
+def events(pipeline: Pipeline, samples: bytearray) -> "Iterator[Event]":
+    """A recording's events, from a fresh state and as if rest followed it."""
+    pipeline.reset()
+    pipeline.feed(samples, len(samples) // SAMPLE_BYTES)
+    while event := pipeline.next_event() or pipeline.finish():
+        yield event
 
 
 def answer(pipeline: Pipeline, gesture: bytearray, samples: bytearray | None) -> Event | None:
@@ -28,9 +40,7 @@ def _repeating(pipeline: Pipeline, samples: bytearray) -> Event | None:
     if not tracker:
         return None
     longest = None
-    pipeline.reset()
-    pipeline.feed(samples, len(samples) // SAMPLE_BYTES)
-    while event := pipeline.next_event() or pipeline.finish():
+    for event in events(pipeline, samples):
         if event.stopped and (longest is None or event.duration_ms > longest.duration_ms):
             longest = event.copy()
     return longest or (None if tracker.closest.nearest is None else tracker.closest.copy())

@@ -24,7 +24,7 @@ EUCLIDEAN = const(1)
 BACKGROUND = "background"
 NO_HABIT = (0, 0, 0, 0)
 
-_MAGIC = b"\x89HWT"
+MAGIC = b"\x89HWT"
 _START = "<4sHBxHH"  # magic, version, gestures, one-shot templates, repeating templates
 _GESTURE = "<HHbbbB"  # limit, habit, bytes of the label that follows
 
@@ -117,7 +117,7 @@ class Table:
     @classmethod
     def read(cls, stream: "io.BufferedIOBase", name: str = "The table") -> "Table":
         reader = _Reader(stream, name)
-        if stream.read(len(_MAGIC)) != _MAGIC:
+        if stream.read(len(MAGIC)) != MAGIC:
             raise HandwaveError(f"{name} is not a Handwave table. Make one with `handwave train`.")
         stream.seek(0)
         _, version, gestures, one_shot, repeating = reader.unpack(_START)
@@ -146,7 +146,7 @@ class Table:
     def write(self, stream: "io.BufferedIOBase") -> None:
         counts = len(self.labels), len(self.one_shot), len(self.repeating)
         parts: list[bytes | bytearray | array[int]] = [
-            struct.pack(_START, _MAGIC, VERSION, *counts),
+            struct.pack(_START, MAGIC, VERSION, *counts),
             struct.pack(_SETTINGS, *[getattr(self, setting[0]) for setting in SETTINGS]),
         ]
         for templates in self.one_shot, self.repeating:

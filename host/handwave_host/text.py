@@ -1,5 +1,8 @@
 """Users' text, made fit for a terminal."""
 
+from collections.abc import Mapping
+from typing import Any
+
 
 def shown(text: str) -> str:
     """`text` with control characters spelled out, so that it cannot drive the terminal."""
@@ -8,3 +11,17 @@ def shown(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def described(event: Mapping[str, Any]) -> str:
+    """An event's fields as a line for a person."""
+    distance = f"distance {event['distance']}, limit {event['limit']}"
+    if event["label"] is None:
+        return f"(refused: {event['reason']}; nearest {event['nearest']}, {distance})"
+    if event["repeating"]:
+        state = "stopped after" if event["stopped"] else "repeating:"
+        so_far = (
+            f"{counted(event['repetitions'], 'repetition')} in {event['duration_ms'] / 1000:.1f} s"
+        )
+        return f"{event['label']}  ({state} {so_far})"
+    return f"{event['label']}  ({distance})"

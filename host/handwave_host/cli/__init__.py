@@ -4,7 +4,9 @@ A command's module imports what does the work inside the function, so that `--he
 """
 
 import importlib
+import io
 import pkgutil
+import sys
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -13,6 +15,7 @@ import click
 from handwave.errors import HandwaveError
 from handwave_host import progress
 from handwave_host.cli import commands
+from handwave_host.text import shown
 
 
 class Commands(click.Group):
@@ -30,7 +33,11 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except HandwaveError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException("\n".join(map(shown, str(error).split("\n")))) from error
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from error
 
 
 def progress_bar(items: Collection[Any], doing: str) -> Iterable[Any]:
@@ -49,3 +56,5 @@ def main() -> None:
       handwave demo
     """
     progress.display.set(progress_bar)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may be in a script that it cannot encode
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -9,6 +9,7 @@ from handwave.features import MIN_MOTION, Features
 from handwave.segmenter import Segmenter
 from handwave.table import MAX_SAMPLES, Table
 from handwave_host.learn.measuring import blank_table, set_levels
+from handwave_host.learn.repeating import is_repeating
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.progress import track
 from handwave_host.take import BACKGROUND, STREAM_S, Take
@@ -19,14 +20,17 @@ _MARGIN_S = 0.4  # of rest kept around a gesture: enough to find the gyroscope's
 def cut_streams(takes: Sequence[Take]) -> list[Take]:
     """`takes`, with each stream replaced by its gestures: TAKE#1, TAKE#2 and so on.
 
-    A gesture keeps its times in the stream. Background stays whole, and so does a stream in which
-    no gesture is found.
+    A gesture keeps its times in the stream. Background and repeating motion stay whole, and so
+    does a stream in which no gesture is found.
     """
     names = {take.name for take in takes}
     cut: list[Take] = []
     for take in track(takes, "Cutting streams"):
         is_stream = take.duration_s > STREAM_S and take.label != BACKGROUND
-        cut += (is_stream and _cut(take, names)) or [take]
+        if is_stream and not is_repeating(take, blank_table([take])):
+            cut += _cut(take, names) or [take]
+        else:
+            cut.append(take)
     return cut
 
 

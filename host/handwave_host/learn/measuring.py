@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from handwave.features import MIN_MOTION, ONE_G, Features
+from handwave.features import MIN_MOTION, Features
 from handwave.segmenter import SAMPLE_BYTES, Segmenter
 from handwave.table import MAX_SAMPLES, Table
 from handwave_host.learn.distance import FeatureArray, Index, distances, unpack
@@ -24,11 +24,15 @@ _measured: dict[int, WeakKeyDictionary[Take, Features | None]] = {
 
 
 def blank_table(takes: Sequence[Take]) -> Table:
-    """A table that uses the gyroscope if every take has one that works."""
+    """A table that uses the gyroscope if every take has one that works, and gravity if they do."""
     table = Table()
     table.has_gyro = int(
         all(t.has_gyro for t in takes) and any(t.samples[:, 3:].any() for t in takes)
     )
+    pulls = [
+        np.linalg.norm(take.samples[:, :3].mean(0)) for take in takes[:: len(takes) // 500 + 1]
+    ]
+    table.has_gravity = int(not pulls or np.median(pulls) > 0.5)
     return table
 
 
@@ -51,7 +55,6 @@ def describe(measured: Sequence[Features], table: Table) -> FeatureArray:
 
 def fit_features(measured: Sequence[Features], owners: Index, table: Table) -> FeatureArray:
     """Set how `table` describes gestures, to suit these, and describe them."""
-    table.has_gravity = int(np.median([features.gravity for features in measured]) > ONE_G / 2)
     ups = np.array([features.up_q12 for features in measured]) / 4096
     up = ups.mean(0)
     if table.has_gravity and np.linalg.norm(up) > 0.5:

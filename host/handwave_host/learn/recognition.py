@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from handwave.answer import answer
+from handwave.answer import answer, events
 from handwave.event import Event
 from handwave.pipeline import Pipeline
-from handwave.segmenter import SAMPLE_BYTES
 from handwave.table import Table
 from handwave_host.learn.sampling import fifo_bytes, gesture_bytes
 from handwave_host.learn.search import HostSearch
@@ -26,8 +25,5 @@ def replay(table: Table, takes: Sequence[Take]) -> Iterator[tuple[Take, Event]]:
     """The board's events, refusals too, as each take streams through it from a fresh state."""
     pipeline = Pipeline(table, HostSearch)
     for take in track(takes, "Replaying"):
-        samples = fifo_bytes(take)
-        pipeline.reset()
-        pipeline.feed(samples, len(samples) // SAMPLE_BYTES)
-        while event := pipeline.next_event() or pipeline.finish():
+        for event in events(pipeline, fifo_bytes(take)):
             yield take, event.copy()

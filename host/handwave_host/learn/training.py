@@ -16,13 +16,13 @@ from handwave.table import (
     MAX_LABEL_BYTES,
     MAX_TEMPLATES,
     Table,
-    Templates,
 )
 from handwave_host.learn import measuring, refusal, templates
 from handwave_host.learn.advice import advise
 from handwave_host.learn.cutting import cut_streams, stretches
 from handwave_host.learn.distance import FeatureArray, pack
 from handwave_host.learn.neighbours import outvoted
+from handwave_host.learn.repeating import add_repeating, repeating_gestures
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.progress import track
 from handwave_host.take import BACKGROUND, Take
@@ -62,36 +62,54 @@ def train(
     repeating motions, even where their takes are too short to show it.
     """
     labelled = [take for take in takes if take.label not in ("", BACKGROUND)]
-    _check({take.label for take in labelled}, max_templates, k, metric)
+    labels = {take.label for take in labelled}
+    _check(labels, max_templates, k, metric)
     table = measuring.blank_table(labelled)
-    table.metric = METRICS[metric]
+    table.metric, table.k = METRICS[metric], k or 1
     training = Training(table, unlabelled=[take for take in takes if not take.label])
-    gestures = _one_shots(cut_streams(labelled), training, max_templates)
-    if not gestures:
+    background = [take for take in takes if take.label == BACKGROUND]
+
+    rhythms = repeating_gestures(labelled, table, repeating)
+    for_rhythms = max_templates and max_templates * len(rhythms) // len(labels)
+    if one_shots := cut_streams([take for take in labelled if take.label not in rhythms]):
+        room = max_templates and max_templates - (for_rhythms or 0)
+        _add_one_shots(training, one_shots, background, room, k)
+    if rhythms:
+        add_repeating(table, rhythms, background, for_rhythms)
+        training.takes.update({label: len(own) for label, own in rhythms.items()})
+    if not table.labels:
         raise HandwaveError(
-            f"None of the {counted(len(labelled), 'labelled take')} holds a gesture: each is too "
-            "short or has no motion. Check that the units are g, °/s and seconds."
+            f"No gesture was found in {counted(len(labelled), 'labelled take')}: each is too short "
+            f"or has no motion, such as {labelled[0].origin or labelled[0].name}. "
+            "Check that the units are g, °/s and seconds."
         )
-    budget = max_templates or min(_DEFAULT_MOST, TEMPLATES_EACH * len(gestures))
+    return training
+
+
+def _add_one_shots(
+    training: Training, takes: list[Take], background: list[Take], room: int | None, k: int | None
+) -> None:
+    table = training.table
+    gestures = _describe(takes, training, room)
+    if not gestures:
+        return
+    budget = room or min(_DEFAULT_MOST, TEMPLATES_EACH * len(gestures))
     chosen = templates.choose(gestures, budget, table.metric)
     table.k = k or templates.best_k(gestures, chosen, table.metric)
     standing = refusal.standings(gestures, chosen, table.metric)
     limits = [refusal.limit(gesture, table) for gesture in standing]
     training.advice += advise(table.labels, list(map(len, gestures)), standing, limits)
 
-    room = min(2 * TEMPLATES_EACH, (max_templates or MAX_TEMPLATES) - sum(map(len, chosen)))
-    background = _background([take for take in takes if take.label == BACKGROUND], table)
-    if room and len(background):
-        near = refusal.background_templates(
-            background, chosen, limits, standing, room, table.metric
-        )
+    spare = min(2 * TEMPLATES_EACH, (room or MAX_TEMPLATES) - sum(map(len, chosen)))
+    if spare and len(everyday := _background(background, table)):
+        near = refusal.background_templates(everyday, chosen, limits, standing, spare, table.metric)
         if len(near):
             table.labels.append(BACKGROUND)
             limits.append(0)
             chosen.append(near)
     table.limits.extend(limits)
-    table.one_shot = _packed(chosen, first_owner=0)
-    return training
+    table.one_shot.words = pack(np.vstack(chosen))
+    table.one_shot.owners = bytearray(owner for owner, some in enumerate(chosen) for _ in some)
 
 
 def _check(labels: set[str], max_templates: int | None, k: int | None, metric: str) -> None:
@@ -119,7 +137,7 @@ def _check(labels: set[str], max_templates: int | None, k: int | None, metric: s
         raise HandwaveError(f"The metric must be {' or '.join(METRICS)}.")
 
 
-def _one_shots(takes: list[Take], training: Training, room: int | None) -> list[FeatureArray]:
+def _describe(takes: list[Take], training: Training, room: int | None) -> list[FeatureArray]:
     """Fit the table's labels and settings to `takes`, and return each gesture's features."""
     table = training.table
     results = list(zip(takes, measuring.measure(takes, table), strict=True))
@@ -156,10 +174,3 @@ def _background(takes: list[Take], table: Table) -> FeatureArray:
         for _, features in stretches(fifo_bytes(take), table)
     ]
     return measuring.describe(measured, table)
-
-
-def _packed(chosen: list[FeatureArray], first_owner: int) -> Templates:
-    packed = Templates()
-    packed.words = pack(np.vstack(chosen))
-    packed.owners = bytearray(owner for owner, some in enumerate(chosen, first_owner) for _ in some)
-    return packed

@@ -1,0 +1,15 @@
+from .board.deploy import deploy as deploy
+from .board.doctor import doctor as doctor
+from .board.monitor import monitor as monitor
+from .learn import classic_alec as classic_alec
+from .learn import classify as classify
+from .learn import replay as replay
+from .learn import train as train
+from .recordings import append_takes as append_takes
+from .recordings import read_takes as read_takes
+from .recordings import write_takes as write_takes
+from .recordings.importing import import_recordings as import_recordings
+from .tables import inspect_table as inspect_table
+from .tables import load_table as load_table
+from .tables import save_table as save_table
+from .take import Take as Take

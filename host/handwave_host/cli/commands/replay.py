@@ -1,0 +1,36 @@
+import json
+from pathlib import Path
+
+import click
+
+from handwave_host.cli import options
+from handwave_host.text import described, shown
+
+
+@click.command()
+@options.table
+@options.data
+@options.runtime
+@options.as_json
+def command(table: Path, data: tuple[Path, ...], runtime: str, as_json: bool) -> None:
+    """Stream recordings through the firmware, and show its events, refusals too.
+
+    \b
+    Example:
+      handwave replay gestures.hwt motion.csv
+    """
+    from handwave_host import learn, load_table, read_takes
+    from handwave_host.sim import recognition
+
+    replay = (learn if runtime == "cpython" else recognition).replay
+    silent = True
+    for take, event in replay(load_table(table), read_takes(data)):
+        start_s, end_s = event.start_ms / 1000, (event.start_ms + event.duration_ms) / 1000
+        silent = False
+        if as_json:
+            place = {"take": take.name, "start_s": start_s, "end_s": end_s}
+            click.echo(json.dumps(place | vars(event)))
+        else:
+            click.echo(shown(f"{take.name}, {start_s:.2f}–{end_s:.2f} s: {described(vars(event))}"))
+    if silent:
+        click.echo("No events: nothing moved enough to be taken for a gesture.", err=True)
