@@ -193,7 +193,9 @@ class Tracker:
                 return False
             self._due = _SECOND - HOP // 2
         length = self._span - self._window.calm
-        period_q4 = self._window.period_q4(self._segmenter.clock - self._window.calm, length)
+        edge = _EDGES if length < _LONG else 0  # a brief motion's rise and fall hide its period
+        end = self._segmenter.clock - self._window.calm
+        period_q4 = self._window.period_q4(end - edge, length - 2 * edge)
         if self._too_fast(self._candidate, period_q4):
             return False
         strokes_q4 = _strokes_q4(length - _EDGES, period_q4)
