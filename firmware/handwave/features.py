@@ -5,7 +5,7 @@ away, as far as the table wants it: the size on each sensor, the length, and the
 """
 
 from .kernels import describe as kernel
-from .kernels.describe import MATRIX, MEAN, WIDE_BIAS
+from .kernels.describe import MATRIX, MEAN, OFFSET, WIDE_BIAS, log2_q4, trait
 from .kernels.segment import BIAS, FLOOR_Q4, LAG, SLOT, ZERO
 from .segmenter import Segmenter
 from .table import FRAMES, MAX_SAMPLES, WORDS, Table, zeros
@@ -21,30 +21,11 @@ _SLOPE_STEPS_Q18 = const(142 << 18)
 _QUIET = const(48 * 48)  # 23 mg or 3 °/s a value: a sensor that barely moved is not magnified
 
 
-def log2_q4(value: int) -> int:
-    """log2 of a positive value, in sixteenths, straight between the powers of two."""
-    log = 4 * 16
-    while value >= 32 << 3:
-        value >>= 4
-        log += 4 * 16
-    while value >= 32:
-        value >>= 1
-        log += 16
-    while value < 16:
-        value <<= 1
-        log -= 16
-    return log + value - 16
-
-
 def _root(square: int) -> int:
     root = 1 << (log2_q4(square + 1) >> 5) + 1
     for _ in range(4):
         root = (root + square // root + 1) >> 1
     return root
-
-
-def _trait(value: int, fraction_bits: int) -> int:
-    return max(0, min(31, (value >> fraction_bits - 1) + 33 >> 1))
 
 
 class Features:
@@ -59,7 +40,6 @@ class Features:
         self.floor = 0  # the mean motion around it
         self.gravity = 0  # the size of its mean acceleration, in counts
         self.up_q12 = zeros("i", 3)  # the direction of that
-        self.offset = zeros("I", 3)  # the gyroscope's, with BIAS
         self.accel_log_q4 = 0  # its size on each sensor
         self.gyro_log_q4 = 0
         self.length_log_q4 = 0
@@ -78,14 +58,17 @@ class Features:
         self.floor = segmenter.state[FLOOR_Q4] >> 4
         self.first = work[kernel.FIRST]
         self.length = length = work[kernel.LENGTH]
-        up, square = self.up_q12, 0
-        for axis in range(3):
-            up[axis] = work[MEAN + axis] // length - BIAS
-            square += (up[axis] >> 1) * (up[axis] >> 1)
-        self.gravity = 2 * _root(square)
-        for axis in range(3):
-            up[axis] = (up[axis] << 12) // max(self.gravity, _FAINT)
-            self.offset[axis] = segmenter.state[ZERO + axis] // LAG
+        x = work[MEAN] // length - BIAS
+        y = work[MEAN + 1] // length - BIAS
+        z = work[MEAN + 2] // length - BIAS
+        gravity = 2 * _root((x >> 1) * (x >> 1) + (y >> 1) * (y >> 1) + (z >> 1) * (z >> 1))
+        self.gravity = gravity
+        unit = gravity if gravity > _FAINT else _FAINT
+        up, state = self.up_q12, segmenter.state
+        up[0], up[1], up[2] = (x << 12) // unit, (y << 12) // unit, (z << 12) // unit
+        work[OFFSET] = state[ZERO] // LAG
+        work[OFFSET + 1] = state[ZERO + 1] // LAG
+        work[OFFSET + 2] = state[ZERO + 2] // LAG
         q14 = 0x3FFFFFFF // work[kernel.TOTAL] + 1
         at = (first + self.first) * SLOT
         kernel.average(0, segmenter.ring, self.frames, at, length, knee, q14)
@@ -93,16 +76,15 @@ class Features:
 
     def describe(self, table: Table) -> None:
         work, turned = self._work, self._turned
-        for axis in range(3):
-            work[MEAN + 3 + axis] = self.offset[axis]
         self._align(table)
         kernel.turn(0, work, self.frames, turned)
         if not table.has_gyro:
             kernel.slope(0, turned)
         accel = kernel.size(0, turned, 0) + _QUIET
         gyro = kernel.size(0, turned, 3) + _QUIET
-        if table.has_gyro:  # a push hardly turns, and its stray turns are not magnified either
-            gyro = max(gyro, accel >> 1)
+        # A push hardly turns, and its stray turns are not magnified either.
+        if table.has_gyro and gyro < accel >> 1:
+            gyro = accel >> 1
         steps = _STEPS_Q18 if table.has_gyro else _SLOPE_STEPS_Q18
         kernel.quantise(0, turned, self.words, _STEPS_Q18 // accel, steps // gyro)
         self.accel_log_q4 = log2_q4(accel)
@@ -112,19 +94,18 @@ class Features:
 
     def describe_traits(self, table: Table) -> None:
         """The last step of `describe`, which training repeats with other gains."""
-        up = self.up_q12
-        self.words[FRAMES] = (
-            _trait((self.accel_log_q4 - table.accel_log_q4) * table.size_gain, 4)
-            | _trait((self.gyro_log_q4 - table.gyro_log_q4) * table.size_gain, 4) << 5
-            | _trait((self.length_log_q4 - table.length_log_q4) * table.length_gain, 4) << 10
-            | _trait(up[0] * table.tilt_gain, 12) << 15
-            | _trait(up[1] * table.tilt_gain, 12) << 20
-            | _trait(up[2] * table.tilt_gain, 12) << 25
-        )
+        up, tilt_gain, size_gain = self.up_q12, table.tilt_gain, table.size_gain
+        word = trait(0, up[2] * tilt_gain)
+        word = trait(word, up[1] * tilt_gain)
+        word = trait(word, up[0] * tilt_gain)
+        word = trait(word, (self.length_log_q4 - table.length_log_q4) * table.length_gain << 8)
+        word = trait(word, (self.gyro_log_q4 - table.gyro_log_q4) * size_gain << 8)
+        self.words[FRAMES] = trait(word, (self.accel_log_q4 - table.accel_log_q4) * size_gain << 8)
 
     def _align(self, table: Table) -> None:
         """Set the shortest rotation from the gesture's `up` to the table's, if there is one."""
-        x, y, z = self.up_q12[0], self.up_q12[1], self.up_q12[2]
+        up = self.up_q12
+        x, y, z = up[0], up[1], up[2]
         to_x, to_y, to_z = table.up_x_q12, table.up_y_q12, table.up_z_q12
         cos = x * to_x + y * to_y + z * to_z >> 12
         if table.aligned and self.gravity > _FAINT and cos > 64 - _ONE_Q12:
@@ -137,7 +118,9 @@ class Features:
     def _rotate(self, x: int, y: int, z: int, cos: int) -> None:
         """Rodrigues' formula, from the axis times the sine, and the cosine. All are Q12."""
         work = self._work
-        over = max(_ONE_Q12 + cos, (x * x + y * y + z * z) >> 13)  # keeps every entry under 3
+        over = (x * x + y * y + z * z) >> 13  # at least this keeps every entry under 3
+        if over < _ONE_Q12 + cos:
+            over = _ONE_Q12 + cos
         xy, xz, yz = WIDE_BIAS + x * y // over, WIDE_BIAS + x * z // over, WIDE_BIAS + y * z // over
         cos += WIDE_BIAS
         work[MATRIX], work[MATRIX + 1], work[MATRIX + 2] = cos + x * x // over, xy - z, xz + y

@@ -19,7 +19,8 @@ FIRST = const(0)  # the gesture without the rest around it, in samples from the 
 LENGTH = const(1)
 PEAK = const(2)  # of its motion
 TOTAL = const(3)  # of its weight
-MEAN = const(4)  # six words: the sums of each axis, then what `turn` subtracts from each
+MEAN = const(4)  # three words: the sums of the acceleration, and then the mean of its frames
+OFFSET = const(7)  # three words: the gyroscope's, with the ring's bias
 MATRIX = const(10)  # nine words, Q12, with WIDE_BIAS
 WORK_WORDS = const(19)
 
@@ -59,10 +60,10 @@ def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int) -> int:
         v = at + _DELAY
         v = ring[(v if v < last else last) & _RING_MASK]
         total += v + 1 + (v << 2 if v << 2 < knee else knee)
-        v = (at - _MOTION) & _RING_MASK
-        x += ring[v]
-        y += ring[v + 1]
-        z += ring[v + 2]
+        slot = (at - _MOTION) & _RING_MASK
+        x += ring[slot]
+        y += ring[slot + 1]
+        z += ring[slot + 2]
         at += _SLOT
     work[TOTAL] = total
     work[MEAN] = x
@@ -125,13 +126,12 @@ def turn(v: int, work: ptr32, frames: ptr32, turned: ptr32) -> int:
     work[MEAN + 1] = y >> 4
     work[MEAN + 2] = z >> 4
     for row in range(3):
-        v = MATRIX + 3 * row
-        a = work[v] - WIDE_BIAS
-        b = work[v + 1] - WIDE_BIAS
-        c = work[v + 2] - WIDE_BIAS
+        a = work[3 * row + MATRIX] - WIDE_BIAS
+        b = work[3 * row + (MATRIX + 1)] - WIDE_BIAS
+        c = work[3 * row + (MATRIX + 2)] - WIDE_BIAS
         for half in range(0, 6, 3):
-            v = MEAN + half
-            mean = a * work[v] + b * work[v + 1] + c * work[v + 2]
+            at = MEAN + half
+            mean = a * work[at] + b * work[at + 1] + c * work[at + 2]
             for at in range(half, _VALUES, 6):
                 v = a * frames[at] + b * frames[at + 1] + c * frames[at + 2] - mean
                 turned[at + row] = (v >> 12) + WIDE_BIAS
@@ -175,3 +175,26 @@ def quantise(v: int, turned: ptr32, words: ptr32, gain_q18: int, other_q18: int)
             at += 1
         words[frame] = word
     return 0
+
+
+@micropython.viper
+def trait(word: int, value_q12: int) -> int:
+    """`word` with one more feature, in its lowest bits: the value, rounded, around 16."""
+    value = (value_q12 + (33 << 11)) >> 12
+    return word << 5 | (0 if value < 0 else value if value < 31 else 31)
+
+
+@micropython.viper
+def log2_q4(value: int) -> int:
+    """log2 of a positive value, in sixteenths, straight between the powers of two."""
+    log = 4 * 16
+    while value >= 32 << 3:
+        value >>= 4
+        log += 4 * 16
+    while value >= 32:
+        value >>= 1
+        log += 16
+    while value < 16:
+        value <<= 1
+        log -= 16
+    return log + value - 16

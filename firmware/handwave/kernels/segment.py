@@ -31,6 +31,8 @@ STATE_WORDS = const(22)
 
 NO_TURN = const(LAG * BIAS)
 MAX_OFFSET = const(LAG * 660)  # 40 °/s: the data sheet's offset plus its drift
+_LEAST_ZERO = const(NO_TURN - MAX_OFFSET)
+_MOST_ZERO = const(NO_TURN + MAX_OFFSET)
 _STEADY_WITHIN = const(LAG * 160)  # 10 °/s over the three axes
 _STEADY_SUMS = const(3)
 _LEAD_IN = const(20)  # samples kept from before the start level was crossed
@@ -42,62 +44,90 @@ def segment(v: int, state: ptr32, ring: ptr16, samples: ptr8, at: int, end: int)
 
     Motion is the change in acceleration over LAG samples plus the mean rate of turn over them,
     in counts, over 8: at most 49,152. `v` is a parameter only to get it a register.
+    A loop over the axes, or a `state[i] += n`, would cost many more instructions.
     """
-    while at < end:
+    while True:  # the loop is too long for a conditional jump on Xtensa
+        if at >= end:
+            return at
         v = state[CLOCK]
         state[CLOCK] = (v + 1) & CLOCK_MASK
-        new = (v << 3) & (RING - 1)
+        new = (v * SLOT) & (RING - 1)
         old = (new - LAG * SLOT) & (RING - 1)
 
-        v = (samples[at] << 8 | samples[at + 1]) ^ BIAS
+        v = samples[at] * 256
+        v = samples[at + 1] + v ^ BIAS
         ring[new] = v
-        v -= ring[old]
+        v = ring[old] - v
         motion = v if v > 0 else 0 - v
-        v = (samples[at + 2] << 8 | samples[at + 3]) ^ BIAS
+        v = samples[at + 2] * 256
+        v = samples[at + 3] + v ^ BIAS
         ring[new + 1] = v
-        v -= ring[old + 1]
-        motion += v if v > 0 else 0 - v
-        v = (samples[at + 4] << 8 | samples[at + 5]) ^ BIAS
+        v = ring[old + 1] - v
+        if v > 0:
+            motion += v
+        else:
+            motion -= v
+        v = samples[at + 4] * 256
+        v = samples[at + 5] + v ^ BIAS
         ring[new + 2] = v
-        v -= ring[old + 2]
-        motion += v if v > 0 else 0 - v
+        v = ring[old + 2] - v
+        if v > 0:
+            motion += v
+        else:
+            motion -= v
 
         if state[HAS_GYRO]:
-            v = (samples[at + 6] << 8 | samples[at + 7]) ^ BIAS
+            v = samples[at + 6] * 256
+            v = samples[at + 7] + v ^ BIAS
             ring[new + 3] = v
-            v += state[TURN] - ring[old + 3]
+            v = v - ring[old + 3] + state[TURN]
             state[TURN] = v
             v -= state[ZERO]
             turn = v if v > 0 else 0 - v
-            v = (samples[at + 8] << 8 | samples[at + 9]) ^ BIAS
+            v = samples[at + 8] * 256
+            v = samples[at + 9] + v ^ BIAS
             ring[new + 4] = v
-            v += state[TURN + 1] - ring[old + 4]
+            v = v - ring[old + 4] + state[TURN + 1]
             state[TURN + 1] = v
             v -= state[ZERO + 1]
-            turn += v if v > 0 else 0 - v
-            v = (samples[at + 10] << 8 | samples[at + 11]) ^ BIAS
+            if v > 0:
+                turn += v
+            else:
+                turn -= v
+            v = samples[at + 10] * 256
+            v = samples[at + 11] + v ^ BIAS
             ring[new + 5] = v
-            v += state[TURN + 2] - ring[old + 5]
+            v = v - ring[old + 5] + state[TURN + 2]
             state[TURN + 2] = v
             v -= state[ZERO + 2]
-            motion += (turn + (v if v > 0 else 0 - v)) >> 2
+            if v > 0:
+                turn += v
+            else:
+                turn -= v
+            motion = (turn >> 2) + motion
 
             # Once in LAG samples: a small rate of turn that holds steady is the offset.
             if not state[CLOCK] & (LAG - 1):
-                turn = 0
-                for axis in range(3):
-                    v = state[axis] - state[TREND + axis]
-                    turn += v if v > 0 else 0 - v
-                    v = state[TREND + axis] + (v >> 2)
-                    state[TREND + axis] = v
-                    if v > NO_TURN + MAX_OFFSET or v < NO_TURN - MAX_OFFSET:
-                        turn = _STEADY_WITHIN
-                if turn >= _STEADY_WITHIN:
+                v = state[TURN] - state[TREND]
+                state[TREND] = (v >> 2) + state[TREND]
+                turn = v if v > 0 else 0 - v
+                v = state[TURN + 1] - state[TREND + 1]
+                state[TREND + 1] = (v >> 2) + state[TREND + 1]
+                turn = turn + v if v > 0 else turn - v
+                v = state[TURN + 2] - state[TREND + 2]
+                state[TREND + 2] = (v >> 2) + state[TREND + 2]
+                v = turn + v if v > 0 else turn - v
+                if (
+                    v >= _STEADY_WITHIN
+                    or (state[TREND] < _LEAST_ZERO or state[TREND] > _MOST_ZERO)
+                    or (state[TREND + 1] < _LEAST_ZERO or state[TREND + 1] > _MOST_ZERO)
+                    or (state[TREND + 2] < _LEAST_ZERO or state[TREND + 2] > _MOST_ZERO)
+                ):
                     state[STEADY] = 0
                     if not state[ZERO_KNOWN]:  # the first sample was not at rest after all
                         state[ZERO] = state[ZERO + 1] = state[ZERO + 2] = NO_TURN
                 elif state[STEADY] < _STEADY_SUMS:
-                    state[STEADY] += 1
+                    state[STEADY] = state[STEADY] + 1
                 else:
                     state[ZERO_KNOWN] = 1
                     state[ZERO] = state[TREND]
@@ -111,26 +141,30 @@ def segment(v: int, state: ptr32, ring: ptr16, samples: ptr8, at: int, end: int)
         if state[PEAK]:
             if v > state[PEAK]:
                 state[PEAK] = v
-            turn = state[STOP_LEVEL] + floor + floor
-            if v > turn + floor + (state[PEAK] >> 4):
+            v = v - floor - floor - state[STOP_LEVEL]
+            if (state[PEAK] >> 4) + floor < v:
                 state[CALM] = state[WAITED] = 0
             else:  # stillness ends a gesture sooner than a slow fade, which may be a pause
-                state[CALM] += 1
-                state[WAITED] += 2 if v > turn else 3
-            if state[LENGTH] < state[LONGEST]:
-                state[LENGTH] += 1
-                floor = 0 - 1  # a gesture is not noise, until it has gone on for too long
+                state[CALM] = state[CALM] + 1
+                state[WAITED] = (2 if v > 0 else 3) + state[WAITED]
+                if state[WAITED] >= state[PAUSE]:
+                    end = at
+            v = state[LENGTH]
+            if v < state[LONGEST]:  # a gesture is not noise, until it has gone on for too long
+                state[LENGTH] = v + 1
+                continue
             if state[WAITED] >= state[PAUSE]:
-                break
+                return at
         else:
-            if v > state[START_LEVEL] + floor + floor:
+            if floor + floor + state[START_LEVEL] < v:
                 state[PEAK] = v
-            if state[LENGTH] < _LEAD_IN:
-                state[LENGTH] += 1
-                floor = 0 - 1
-        if floor >= 0:  # it learns from before the lead-in, so that no gesture's onset raises it
-            v = ring[(new + MOTION - _LEAD_IN * SLOT) & (RING - 1)]
-            if v > state[START_LEVEL] + floor:
-                v = state[START_LEVEL] + floor
-            state[FLOOR_Q4] += v - floor if v < floor else (v - floor) >> 2
-    return at
+            v = state[LENGTH]
+            if v < _LEAD_IN:
+                state[LENGTH] = v + 1
+                continue
+
+        # The floor learns from before the lead-in, so that no gesture's onset raises it.
+        v = ring[(new + (MOTION - _LEAD_IN * SLOT)) & (RING - 1)] - floor
+        if v > state[START_LEVEL]:
+            v = state[START_LEVEL]
+        state[FLOOR_Q4] = (v if v < 0 else v >> 2) + state[FLOOR_Q4]
