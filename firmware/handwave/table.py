@@ -98,7 +98,7 @@ class Table:
     def __init__(self) -> None:
         self.labels: list[str] = []
         self.limits = array("H")  # a gesture is refused beyond this distance
-        # How a one-shot gesture is usually done: log2 of size times length in Q4, and its `up` in Q6.
+        # How each one-shot gesture is done: log2 of size times length in Q4, and `up` in Q6.
         self.habits: dict[str, tuple[int, ...]] = {}
         self.one_shot = Templates()
         self.repeating = Templates()

@@ -105,6 +105,6 @@ def fit_segmenter(measured: Sequence[Features], owners: Index, table: Table) -> 
 
 
 def set_levels(table: Table, peak: float) -> None:
-    """Let the segmenter find gestures whose motion usually peaks at `peak`, also when done gently."""
+    """Let the segmenter find gestures whose motion peaks at `peak`, also when done gently."""
     table.start_level = max(MIN_MOTION, round(peak / 5))
     table.stop_level = max(2, round(peak / 100))

@@ -11,6 +11,8 @@ from handwave_host.learn.distance import FeatureArray, Index, Ints, distances, p
 from handwave_host.learn.neighbours import NOWHERE
 
 _SAMPLE = 48  # takes of a gesture that are enough to judge it by
+_SPREAD = 1.3  # of a gesture's upper quartile of distances, which its limit should take in
+_WIDEST = 1.5  # times the first limit
 _ENOUGH = 5  # takes, below which their spread says less than the first limit does
 
 
@@ -44,9 +46,6 @@ def standings(
     return found
 
 
-SPREAD, MOST = 1.3, 1.5
-
-
 def limit(standing: Standing, table: Table) -> int:
     """The first limit, widened for a gesture whose takes show that it varies more than most."""
     rough = np.mean([roughness(pack(take)) for take in standing.takes[:8]])
@@ -54,7 +53,7 @@ def limit(standing: Standing, table: Table) -> int:
     own = standing.own[standing.own < NOWHERE]
     if len(own) < _ENOUGH:
         return first
-    return min(MAX_LIMIT, round(np.clip(SPREAD * np.percentile(own, 75), first, MOST * first)))
+    return min(MAX_LIMIT, round(np.clip(_SPREAD * np.percentile(own, 75), first, _WIDEST * first)))
 
 
 def background_templates(
@@ -76,6 +75,4 @@ def background_templates(
     )
     if len(threats):
         threats = threats[(distances(threats, takes, metric) > needed).all(1)]
-    return (
-        templates.choose([threats], budget, metric, one_shot=False)[0] if len(threats) else threats
-    )
+    return templates.choose([threats], budget, metric)[0] if len(threats) else threats

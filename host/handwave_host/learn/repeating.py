@@ -124,7 +124,7 @@ def add_repeating(
         learned.append(_Gesture(BACKGROUND, guards))
     budget = budget or max(len(learned), min(_DEFAULT_MOST, TEMPLATES_EACH * len(learned)))
     groups = [_as_templates(gesture.windows) for gesture in learned]
-    chosen = templates.choose(groups, budget, EUCLIDEAN, one_shot=False)
+    chosen = templates.choose(groups, budget, EUCLIDEAN)
 
     table.repeating = block = Templates()
     for gesture, some in zip(learned, chosen, strict=True):

@@ -12,22 +12,31 @@ from handwave_host.learn.neighbours import local_tree, nearest
 
 _BLOCKS_PER_TEMPLATE = 3  # ALEC offers this many, for coverage to choose from
 _MOST_TAKES = 400  # of one gesture; more no longer move its averages
-_SHIFT = 2
-ROUNDS = 2
+_SHIFT = 2  # frames
+_ROUNDS = 2
 
 
-def choose(
-    gestures: list[FeatureArray], budget: int, metric: int, one_shot: bool = True
+def choose_one_shots(
+    gestures: list[FeatureArray], budget: int, metric: int, keep_all: bool
 ) -> list[FeatureArray]:
+    """`choose`, and then `_variants`, for which room is made unless every take is to be kept."""
+    reserved = 0 if keep_all or budget < 5 * len(gestures) else 2 * len(gestures)
+    chosen = choose(gestures, budget - reserved, metric)
+    each = (budget - sum(map(len, chosen))) // len(gestures)
+    return [
+        np.vstack([some, _variants(takes, metric)[:each]]) if each else some
+        for some, takes in zip(chosen, gestures, strict=True)
+    ]
+
+
+def choose(gestures: list[FeatureArray], budget: int, metric: int) -> list[FeatureArray]:
     """Templates for each gesture's takes: one at least, and `budget` in all at most.
 
     With room for every take, all are kept. Otherwise each template is the average of a block of
     alike takes, and goes to the gesture where it brings the takes nearest to a template.
     """
-    spare = budget - sum(map(len, gestures))
-    if spare >= 0:
-        each = spare // len(gestures) if one_shot else 0
-        return [np.vstack([takes, _variants(takes, metric)[:each]]) for takes in gestures]
+    if sum(map(len, gestures)) <= budget:
+        return gestures
     gestures = [takes[:: -(-len(takes) // _MOST_TAKES)] for takes in gestures]
     blocks = _BLOCKS_PER_TEMPLATE * budget // len(gestures)
     offers = [_block_averages(takes, blocks, metric) for takes in gestures]
@@ -59,23 +68,23 @@ def _rescaled(blend: FeatureArray, takes: FeatureArray) -> FeatureArray:
 
 
 def _refine(takes: FeatureArray, centres: FeatureArray, metric: int) -> FeatureArray:
-    for _ in range(ROUNDS):
+    for _ in range(_ROUNDS):
         centres = _average(takes, centres, distances(takes, centres, metric).argmin(1), metric)
     return centres
 
 
 def _variants(takes: FeatureArray, metric: int) -> FeatureArray:
-    """The average take, and that as if it had been caught a little late and a little early."""
-    some = takes[:32]
+    """The average take as if it had been caught a little late, a little early, and just right."""
+    some = takes[:: -(-len(takes) // 32)]
     mean = _refine(some, some[[distances(some, some, metric).sum(1).argmin()]], metric)[0]
-    variants = [mean] if len(takes) > 1 else []
+    variants = []
     for shift in _SHIFT, -_SHIFT:
         wanted = np.arange(FRAMES) + shift
         have = wanted.clip(0, FRAMES - 1)
         frames = (mean[have] - 16) * 0.6 ** np.abs(wanted - have)[:, None]
         frames[:, :3] -= frames[:, :3].mean(0)
         variants.append(_rescaled(np.vstack([frames + 16, mean[FRAMES:]]), takes))
-    return np.array(variants)
+    return np.array([*variants, mean] if len(takes) > 1 else variants)
 
 
 def _block_averages(takes: FeatureArray, count: int, metric: int) -> FeatureArray:

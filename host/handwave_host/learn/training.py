@@ -90,11 +90,12 @@ def _add_one_shots(
     training: Training, takes: list[Take], background: list[Take], room: int | None, k: int | None
 ) -> None:
     table = training.table
-    gestures = _describe(takes, training, room)
+    keep_all = room is not None and room >= len(takes)
+    gestures = _describe(takes, training, keep_all)
     if not gestures:
         return
     budget = room or min(_DEFAULT_MOST, TEMPLATES_EACH * len(gestures))
-    chosen = templates.choose(gestures, budget, table.metric)
+    chosen = templates.choose_one_shots(gestures, budget, table.metric, keep_all)
     table.k = k or templates.best_k(gestures, chosen, table.metric)
     standing = refusal.standings(gestures, chosen, table.metric)
     limits = [refusal.limit(gesture, table) for gesture in standing]
@@ -137,7 +138,7 @@ def _check(labels: set[str], max_templates: int | None, k: int | None, metric: s
         raise HandwaveError(f"The metric must be {' or '.join(METRICS)}.")
 
 
-def _describe(takes: list[Take], training: Training, room: int | None) -> list[FeatureArray]:
+def _describe(takes: list[Take], training: Training, keep_all: bool) -> list[FeatureArray]:
     """Fit the table's labels and settings to `takes`, and return each gesture's features."""
     table = training.table
     results = list(zip(takes, measuring.measure(takes, table), strict=True))
@@ -155,7 +156,7 @@ def _describe(takes: list[Take], training: Training, room: int | None) -> list[F
     owners = np.array([table.labels.index(take.label) for take in usable])
     features = measuring.fit_features(measured, owners, table)
     measuring.fit_segmenter(measured, owners, table)
-    if room is None or room < len(usable):
+    if not keep_all:
         verdicts = outvoted(features, owners)
         doubted = np.flatnonzero(verdicts >= 0)
         training.set_aside += [(usable[at], table.labels[verdicts[at]]) for at in doubted]

@@ -31,6 +31,8 @@ def command(table: Path, data: tuple[Path, ...], runtime: str, as_json: bool) ->
             place = {"take": take.name, "start_s": start_s, "end_s": end_s}
             click.echo(json.dumps(place | vars(event)))
         else:
-            click.echo(shown(f"{take.name}, {start_s:.2f}–{end_s:.2f} s: {described(vars(event))}"))
+            click.echo(
+                shown(f"{take.name}, {start_s:.2f} to {end_s:.2f} s: {described(vars(event))}")
+            )
     if silent:
         click.echo("No events: nothing moved enough to be taken for a gesture.", err=True)
