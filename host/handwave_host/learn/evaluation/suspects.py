@@ -1,0 +1,143 @@
+"""Takes that a person should look at before trusting them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from handwave.features import Features
+from handwave.table import Table
+from handwave_host.learn import measuring
+from handwave_host.learn.distance import FeatureArray
+from handwave_host.learn.evaluation import faults
+from handwave_host.learn.evaluation.copies import find_copies
+from handwave_host.learn.evaluation.folds import by_label
+from handwave_host.learn.neighbours import nearest, outvoted
+from handwave_host.progress import track
+from handwave_host.take import BACKGROUND, STREAM_S, Take
+from handwave_host.text import counted
+
+KINDS = DEAD, DUPLICATE, NO_MOTION, MISLABELLED, NO_RHYTHM, CUT_SHORT, CLIPPED = (
+    "dead sensor",
+    "duplicate",
+    "no motion",
+    "mislabelled",
+    "no rhythm",
+    "cut short",
+    "clipped",
+)
+"""A take with several faults is listed under the first, which may well explain the others."""
+
+_CROWD = 15
+_FEWEST_TO_COMPARE = 3
+_FEWEST_FOR_A_HABIT = 6
+
+
+@dataclass(frozen=True)
+class Suspect:
+    take: Take
+    kind: str
+    detail: str
+    looks_like: str | None = None
+    """The gesture that a mislabelled take seems to be."""
+
+
+@dataclass
+class Screening:
+    suspects: dict[Take, Suspect] = field(default_factory=dict)
+    copies: Collection[Take] = ()
+    unusable: Collection[Take] = ()
+    widespread: dict[str, list[Suspect]] = field(default_factory=dict)
+    """The faults that most takes have, by kind. They are the recording's, and not in `suspects`."""
+
+    def add(self, suspect: Suspect) -> None:
+        known = self.suspects.get(suspect.take, suspect)
+        self.suspects[suspect.take] = min(known, suspect, key=lambda s: KINDS.index(s.kind))
+
+    def listed(self) -> list[Suspect]:
+        return sorted(self.suspects.values(), key=lambda s: (KINDS.index(s.kind), s.take.label))
+
+
+def screen(takes: Sequence[Take], table: Table, repeating: Collection[str]) -> Screening:
+    """Look over labelled takes, whose streams are cut. `table` was trained on them."""
+    # Of two copies the earlier stays, and it should be one whose label a person gave.
+    takes = sorted(takes, key=lambda take: take.label_source == "inferred")
+    measured = {t: m for t, m in zip(takes, measuring.measure(takes, table), strict=True) if m}
+    features = measuring.describe(list(measured.values()), table)
+    still = [take for take in takes if take not in measured]
+    copies = find_copies([*measured, *still], nearest(features)) if measured else {}
+    performed = [take for take in takes if take.label != BACKGROUND]
+    # A long take is measured sped up, which can average a fast rhythm away.
+    ongoing = {*repeating, BACKGROUND}
+    unusable = {t for t in still if t.label not in ongoing or t.duration_s <= STREAM_S}
+    found = Screening(copies=copies, unusable=unusable.intersection(performed))
+
+    for kind, check in (DEAD, faults.dead), (CLIPPED, faults.clipped):
+        some = takes if kind == DEAD else performed
+        faulty = [Suspect(t, kind, d) for t in track(some, "Checking takes") if (d := check(t))]
+        if len(faulty) >= _FEWEST_FOR_A_HABIT and 2 * len(faulty) > len(performed):
+            found.widespread[kind] = faulty
+        else:
+            for suspect in faulty:
+                found.add(suspect)
+    for take in performed:
+        if take in found.unusable:
+            size = f"{counted(len(take.samples), 'sample')} in {take.duration_s:.2f} s"
+            found.add(Suspect(take, NO_MOTION, f"its {size} hold no gesture"))
+    for copy, first in copies.items():
+        other = f", which is labelled “{first.label}”" if first.label != copy.label else ""
+        found.add(Suspect(copy, DUPLICATE, f"a copy of {first.name}{other}"))
+
+    wanted = [take not in copies and take.label not in ongoing for take in measured]
+    if one_shots := [take for take, want in zip(measured, wanted, strict=True) if want]:
+        for suspect in _outvoted(one_shots, features[wanted]):
+            found.add(suspect)
+    for own in by_label(one_shots).values():
+        for suspect in _cut_short(own, [measured[take] for take in own]):
+            found.add(suspect)
+    return found
+
+
+def mislabelled(take: Take, looks_like: str) -> Suspect:
+    return Suspect(take, MISLABELLED, f"looks like “{looks_like}”", looks_like)
+
+
+def _outvoted(takes: list[Take], features: FeatureArray) -> Iterator[Suspect]:
+    """Those that training sets aside, and those amid a crowd of another gesture and far from
+    their own. Training keeps these where they are poor examples of the other gesture too."""
+    labels = list(by_label(takes))
+    owners = np.array([labels.index(take.label) for take in takes])
+    verdicts, sizes, near = outvoted(features, owners), np.bincount(owners), nearest(features)
+    for place, (take, own) in enumerate(zip(takes, owners, strict=True)):
+        voters, apart = owners[near.index[place]], near.distance[place]
+        votes = np.bincount(voters[:_CROWD])
+        rival = votes.argmax()
+        if verdicts[place] >= 0:
+            yield mislabelled(take, labels[verdicts[place]])
+        elif (
+            rival != own
+            and sizes[own] > 2 * _CROWD
+            and votes[rival] >= 0.8 * _CROWD
+            and np.sum(apart[voters == own] <= 1.5 * apart[voters == rival][2]) < 3
+        ):
+            yield mislabelled(take, labels[rival])
+
+
+def _cut_short(takes: list[Take], measured: list[Features]) -> Iterator[Suspect]:
+    """A brisk take also has less motion than usual, but its recording is whole and ends at rest."""
+    if len(takes) < _FEWEST_TO_COMPARE:
+        return
+    moving_s = np.array([features.length for features in measured]) / Table.rate_hz
+    whole_s = np.array([take.duration_s for take in takes])
+    edges = np.array([faults.edge_motion(take) for take in takes])
+    edges -= np.median(edges, axis=0)
+    usual_s = np.median(moving_s)
+    torn, brief = edges.max(1) > 0.3, whole_s < 0.6 * np.median(whole_s)
+    short = brief & (torn | (moving_s < 0.75 * usual_s)) | torn & (moving_s < 0.65 * usual_s)
+    for place in np.flatnonzero(short):
+        detail = f"{moving_s[place]:.1f} s of motion where {usual_s:.1f} s is usual"
+        if brief[place]:
+            detail = f"{whole_s[place]:.1f} s long where {np.median(whole_s):.1f} s is usual"
+        if torn[place]:
+            detail += f", and it {('starts', 'ends')[edges[place].argmax()]} in mid-motion"
+        yield Suspect(takes[place], CUT_SHORT, detail)

@@ -1,0 +1,106 @@
+"""An evaluation as one HTML file, which needs no network and runs no script."""
+
+from dataclasses import dataclass
+
+import jinja2
+
+from handwave_host import text
+from handwave_host.files import PathLike, replacing
+from handwave_host.learn.evaluation import Evaluation, Suspect
+from handwave_host.learn.evaluation.folds import by_label, spaced
+from handwave_host.learn.evaluation.suspects import CLIPPED, KINDS
+from handwave_host.report import charts, summary
+from handwave_host.report.atlas import Atlas, atlases
+from handwave_host.report.tiles import Tile, Tiles
+from handwave_host.take import BACKGROUND, Take
+
+_ROW = 8  # tiles
+_MOST_TEMPLATES = 2 * _ROW  # drawn of one gesture
+_MOST_SUSPECTS = 12  # drawn of one kind; the rest are listed
+
+
+@dataclass(frozen=True)
+class _Gesture:
+    label: str
+    repeating: bool
+    paths: bool
+    take_count: int
+    template_count: int
+    typical: Tile
+    takes: list[Tile]
+    templates: list[Tile]
+
+
+def write_report(path: PathLike, found: Evaluation, title: str, mirrored: bool = False) -> None:
+    html = as_html(found, title, mirrored)
+    with replacing(path) as out:
+        out.write(html.encode(errors="replace"))
+
+
+def as_html(found: Evaluation, title: str, mirrored: bool = False) -> str:
+    """`title` names the recordings. `mirrored` flips the drawn paths from left to right."""
+    table = found.training.table
+    performed = [take for take in found.takes if take.label != BACKGROUND]
+    tiles = Tiles(performed, bool(table.has_gyro), mirrored)
+    maps = list(atlases(found))
+    # A clipped take is still a fair picture of its gesture.
+    doubted = {suspect.take.name for suspect in found.suspects if suspect.kind != CLIPPED}
+    own = by_label(performed)
+    labels = sorted(set(table.labels) & set(own), key=str.casefold)
+    gestures = {label: _gesture(found, own[label], doubted, maps, tiles) for label in labels}
+
+    drawn: list[tuple[Suspect, Tile]] = []
+    listed: list[Suspect] = []
+    for kind in KINDS:
+        suspects = [suspect for suspect in found.suspects if suspect.kind == kind]
+        listed += suspects[_MOST_SUSPECTS:]
+        for suspect in suspects[:_MOST_SUSPECTS]:
+            path = suspect.take.label not in (*found.repeating, BACKGROUND)
+            drawn.append((suspect, tiles.of_take(suspect.take, path)))
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("handwave_host.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        percent=summary.percent,
+        span=summary.span,
+        rate=summary.rate,
+        counted=text.counted,
+        shown=text.shown,
+        number="{:,}".format,
+    )
+    return environment.get_template("report.html").render(
+        title=title,
+        found=found,
+        table=table,
+        gestures=gestures,
+        maps=maps,
+        doubted=doubted,
+        drawn=drawn,
+        listed=listed,
+        palette=charts.colours(labels),
+        charts=charts,
+        summary=summary,
+    )
+
+
+def _gesture(
+    found: Evaluation, takes: list[Take], doubted: set[str], maps: list[Atlas], tiles: Tiles
+) -> _Gesture:
+    label = takes[0].label
+    repeating = label in found.repeating
+    sound = [take for take in takes if take.name not in doubted] or takes
+    drawn = spaced(sound, _ROW // 2 if repeating else _ROW)
+    paths = not repeating and tiles.has_paths(drawn)
+    templates = [t for atlas in maps for t in atlas.templates if t.label == label]
+    pictures = [
+        tiles.of_take(template.nearest, False) if repeating else tiles.of_template(template, paths)
+        for template in templates[:_MOST_TEMPLATES]
+    ]
+    shown = [tiles.of_take(take, paths) for take in drawn]
+    typical = tiles.of_take(templates[0].nearest, paths) if templates else shown[0]
+    return _Gesture(label, repeating, paths, len(takes), len(templates), typical, shown, pictures)

@@ -1,0 +1,146 @@
+"""An evaluation in words: for the terminal, and sentence by sentence for the page."""
+
+import math
+from collections.abc import Iterator
+
+from handwave_host.learn.evaluation import Evaluation
+from handwave_host.learn.evaluation.folds import GROUPS
+from handwave_host.learn.evaluation.results import Background
+from handwave_host.text import counted, shown
+
+_HELD_OUT = {
+    "people": "whole people",
+    "sessions": "whole sessions",
+    "recordings": "whole recordings",
+    "takes": "single takes",
+    "parts": "parts of one long take",
+}
+_LEFT_OUT = {
+    "inferred": "with an inferred label",
+    "duplicate": "duplicated",
+    "unusable": "without motion",
+    "single": "alone under a label",
+    "unlabelled": "without a label",
+}
+_MOST_LISTED = 20
+
+
+def percent(share: float, places: int = 1) -> str:
+    """Only all is 100 %, and only none is 0 %."""
+    step = 10.0**-places
+    value = min(max(100 * share, step), 100 - step) if 0 < share < 1 else 100 * share
+    return f"{value:.{places if 0 < share < 1 else 0}f} %"
+
+
+def span(interval: tuple[float, float]) -> str:
+    low, high = (round(100 * end, 6) for end in interval)
+    return f"{math.floor(low)} to {math.ceil(high)} %"
+
+
+def rate(per_hour: float) -> str:
+    return f"{per_hour:,.{1 if 0 < per_hour < 10 else 0}f}"
+
+
+def method(found: Evaluation) -> Iterator[str]:
+    """What was held out, and what was not scored."""
+    level = found.split.level
+    why = "" if level in GROUPS else ", for want of several people or sessions"
+    yield (
+        f"Held out {_HELD_OUT[level]}{why}, and trained afresh in each of "
+        f"{len(found.split.folds)} folds."
+    )
+    for other, words in _HELD_OUT.items():
+        labels = [f"“{label}”" for label in found.gestures if found.split.levels[label] == other]
+        if labels and other != level:
+            yield f"For {', '.join(labels)}, {words} were held out instead."
+    largest = max((score.takes for _, score in found.groups), default=0) / found.score.takes
+    if largest > 2 / 3:
+        yield (
+            f"One fold held out {percent(largest, 0)} of the takes and had few to learn from, "
+            "so the estimate is on the low side."
+        )
+    if found.left_out:
+        counts = [f"{counted(n, 'take')} {_LEFT_OUT[why]}" for why, n in found.left_out.items()]
+        yield f"Not scored: {'; '.join(counts)}."
+    if "inferred" in found.left_out:
+        yield "No fold trained on inferred labels, so a table that does may be better than this."
+    if unscored := [f"“{label}”" for label in found.unscored]:
+        yield f"Too few takes to score: {', '.join(unscored)}."
+
+
+def unrefused(found: Evaluation) -> Iterator[str]:
+    if (score := found.score).refused:
+        yield f"If none were refused, {percent(score.nearest / score.takes)} would be right."
+
+
+def false_triggers(background: Background) -> str:
+    minutes = 60 * background.hours
+    length = f"{minutes:,.0f} min" if minutes >= 2 else f"{60 * minutes:.0f} s"
+    return (
+        f"{background.triggers.total():,} in {length} of background; "
+        f"could be up to {rate(background.most_per_hour)} an hour"
+    )
+
+
+def mistakes(found: Evaluation, label: str) -> list[tuple[str, int]]:
+    return [(other, n) for other, n in found.confusion[label].most_common() if other != label]
+
+
+def as_text(found: Evaluation) -> str:
+    sections = _headline(found), _gestures(found), _sizes(found), _suspects(found), _advice(found)
+    return "\n\n".join(filter(None, ("\n".join(map(shown, lines)) for lines in sections)))
+
+
+def _headline(found: Evaluation) -> Iterator[str]:
+    score = found.score
+    yield (
+        f"Accuracy {percent(score.accuracy)} on {counted(score.takes, 'held-out take')} "
+        f"(95 % interval: {span(found.interval)})."
+    )
+    yield f"Right {score.right:,}, refused {score.refused:,}, wrong {score.wrong:,}."
+    yield from unrefused(found)
+    if found.background:
+        per_hour = rate(found.background.per_hour)
+        yield f"False triggers: {per_hour} an hour ({false_triggers(found.background)})."
+    if found.untaught_refused is not None:
+        yield f"Untaught gestures refused: {percent(found.untaught_refused, 0)}."
+    yield from method(found)
+    for names, part in found.groups:
+        more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+        yield f"  {percent(part.accuracy):>7} of {part.takes:<5,} {', '.join(names[:3])}{more}"
+
+
+def _gestures(found: Evaluation) -> Iterator[str]:
+    yield "  Takes  Accuracy  Refused  Wrong  Gesture"
+    for label, score in found.gestures.items():
+        taken = ", ".join(f"{other} ({count})" for other, count in mistakes(found, label))
+        yield (
+            f"{score.takes:7,}{percent(score.accuracy):>10}{score.refused:9,}{score.wrong:7,}  "
+            f"{label}{' (repeating)' * (label in found.repeating)}{taken and ', taken for '}{taken}"
+        )
+
+
+def _sizes(found: Evaluation) -> Iterator[str]:
+    if found.sizes:
+        tried = found.sizes[0].score.takes
+        sample = "a sample of " * (tried < found.score.takes)
+        yield f"  Templates   Bytes  Accuracy on {sample}{counted(tried, 'take')}"
+    for size in found.sizes:
+        yield f"{size.templates:11,}{size.table_bytes:8,}{percent(size.score.accuracy):>10}"
+
+
+def _suspects(found: Evaluation) -> Iterator[str]:
+    yield (
+        f"{counted(len(found.suspects), 'suspect take')}:"
+        if found.suspects
+        else "No suspect takes."
+    )
+    for suspect in found.suspects[:_MOST_LISTED]:
+        yield f"  {suspect.kind:<12} {suspect.take.name} (“{suspect.take.label}”): {suspect.detail}"
+    if len(found.suspects) > _MOST_LISTED:
+        yield f"  and {len(found.suspects) - _MOST_LISTED:,} more: --json lists them all."
+
+
+def _advice(found: Evaluation) -> Iterator[str]:
+    yield "What to do next:" if found.advice else "Nothing needs mending."
+    yield from (f"  - {line}" for line in found.advice)
