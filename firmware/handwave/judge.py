@@ -45,9 +45,9 @@ def doubt(event: Event, features: Features, table: Table) -> None:
         return
     size, x, y, z = table.habits.get(event.label, NO_HABIT)
     up = features.up_q12
-    faint = max(0, size - features.accel_log_q4 - features.length_log_q4 - 10)  # from 0.65 down
+    faint = max(0, size - features.accel_log_q4 - features.length_log_q4 - 13)  # from 0.57 down
     amid = max(0, min(160, 160 * features.floor // features.peak - 16))  # from a tenth of the peak
-    turned = max(0, 7 - (24 * (x * up[0] + y * up[1] + z * up[2]) >> 18)) if x or y or z else 0
+    turned = max(0, 5 - (24 * (x * up[0] + y * up[1] + z * up[2]) >> 18)) if x or y or z else 0
     event.limit = (event.limit << 12) // ((16 + faint) * (16 + amid) * (16 + turned))
     if event.distance > event.limit:
         most = max(faint, max(amid, turned))
