@@ -4,6 +4,7 @@ import copy
 import json
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -25,6 +26,7 @@ from .workload import EACH, workload
 _DOZEN = list(GESTURES)[:12]
 
 Figures = dict[str, object]
+Counts = dict[str, dict[str, list[int]]]  # by architecture and figure
 
 
 @click.command()
@@ -44,10 +46,7 @@ def _on_recordings(data: str | None) -> Figures:
     print(f"{shown(data or 'Simulated takes')}: {work.note}")
     counts = {arch: native.count(work, arch) for arch in ARCHITECTURES}
     _show(f"Instructions, {len(work.takes[: native.QUERIES])} queries", counts)
-    medians = {
-        arch: {name: round(median(values)) for name, values in rows.items()}
-        for arch, rows in counts.items()
-    }
+    medians = _each(_median, counts)
     for name in "search_360", "euclidean_360", "search_default":
         ratios = (f"{row['peer_360'] / row[name]:>10.1f}{'':10}" for row in medians.values())
         print(f"{'peer_360 / ' + name:34}{''.join(ratios)}".rstrip())
@@ -57,21 +56,23 @@ def _on_recordings(data: str | None) -> Figures:
         f"\nAccuracy lost against exhaustive search, {len(work.takes)} queries: "
         f"{lost['360']:.2f} points with 360 templates, {lost['default']:.2f} by default."
     )
-    worst = {arch: {name: max(row) for name, row in rows.items()} for arch, rows in counts.items()}
-    return {**medians, "worst": worst, "points_lost": lost}
+    rounded = {name: round(points, 2) for name, points in lost.items()}
+    return {**medians, "worst": _each(max, counts), "points_lost": rounded}
 
 
 def _on_simulated_streams(folder: Path) -> Figures:
     """The figures that depend on the kind of table, and hardly on whose takes made it."""
     takes = make_takes(_DOZEN, 10)
     table = train(takes).table
-    heap_bytes = listen(table, bytearray(), folder).heap_bytes
-    print(
-        f"\n12 simulated gestures: the default table's file has {len(table.data):,} bytes. "
-        f"A Recognizer takes {heap_bytes:,} more on the heap of a 64-bit MicroPython."
-    )
     motions = [Ongoing(label, 6) for label in REPEATING]
     mixed = train(takes + make_takes(motions, 3), repeating=REPEATING).table
+    figures: Figures = {}
+    print(f"\n{'Bytes, simulated gestures':34}{'file':>10}{'heap':>10}{'modules':>10}")
+    for name, which in ("12 gestures", table), ("6 repeating gestures more", mixed):
+        run = listen(which, bytearray(), folder)
+        sizes = {"file": len(which.data), "heap": run.heap_bytes, "modules": run.module_bytes}
+        print(f"{name:34}" + "".join(f"{size:>10,}" for size in sizes.values()))
+        figures[f"bytes, {name}"] = sizes
     rest = make_stream([20.0]).take
     moving = make_stream(step for motion in motions for step in (motion, 1.0)).take
     streams = {
@@ -85,7 +86,7 @@ def _on_simulated_streams(folder: Path) -> Figures:
         for arch in ARCHITECTURES
     }
     _show("Instructions a second", counts)
-    figures: Figures = {"table_bytes": len(table.data), "heap_bytes": heap_bytes}
+    figures["second"] = _each(_median, counts)
     if not shutil.which("valgrind"):
         print("\nThe interpreter's instructions are not counted: install valgrind for that.")
         return figures
@@ -106,7 +107,15 @@ def _on_simulated_streams(folder: Path) -> Figures:
     return figures | {"interpreted": interpreted}
 
 
-def _show(title: str, counts: dict[str, dict[str, list[int]]]) -> None:
+def _median(values: list[int]) -> int:
+    return round(median(values))
+
+
+def _each(summary: Callable[[list[int]], int], counts: Counts) -> dict[str, dict[str, int]]:
+    return {arch: {name: summary(rows[name]) for name in rows} for arch, rows in counts.items()}
+
+
+def _show(title: str, counts: Counts) -> None:
     print(f"\n{'':34}" + "".join(f"{arch:>20}" for arch in counts))
     print(f"{title:34}" + f"{'median':>10}{'worst':>10}" * len(counts))
     for name in counts[ARCHITECTURES[0]]:

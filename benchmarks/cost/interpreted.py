@@ -15,7 +15,8 @@ _SCRIPT = Path(__file__).with_name("onboard") / "listen.py"
 
 
 class Run(NamedTuple):
-    heap_bytes: int
+    module_bytes: int  # on the heap, which holds no machine code here
+    heap_bytes: int  # of the Recognizer, without its table
     events: int
 
 

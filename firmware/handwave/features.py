@@ -47,7 +47,7 @@ class Features:
         self._work = zeros("I", kernel.WORK_WORDS)
 
     def measure(self, segmenter: Segmenter, first: int, length: int) -> bool:
-        """Average `length` samples from sample `first` into frames. False if they hold no gesture."""
+        """Average `length` samples from sample `first` into frames. False if no gesture."""
         if not MIN_SAMPLES <= length <= MAX_SAMPLES:
             return False
         work = self._work

@@ -114,9 +114,10 @@ def test_the_euclidean_search_sees_through_the_worst_rounding_of_a_sketch(microp
     nearest, decoy = query.copy(), query.copy()
     nearest[:FRAMES] += 3
     nearest[2:FRAMES:4] += 1  # 13.5, rounded up
-    decoy[:FRAMES:2] += 4  # its sketch is nearer, so it is tried first
+    decoy[-1, 0] += 13
+    decoy[:FRAMES:2] += 3  # its sketch is nearer, so it is tried first
     decoy[1:FRAMES:2] -= 3
-    assert squares(query, nearest) < squares(query, decoy)
+    assert squares(query, decoy) == squares(query, nearest) + 1
     case = [[*pack(np.array([decoy, nearest]))], [[*pack(query)]], EUCLIDEAN, 1]
     (tmp_path / "cases.json").write_text(json.dumps(case))
     assert json.loads(micropython(ON_BOARD)) == [squares(query, nearest) << INDEX_BITS | 1]

@@ -1,4 +1,5 @@
-"""Runs a Recognizer through a file of samples. Prints the heap that it took, and its events.
+"""Runs a Recognizer through a file of samples. Prints the heap that its modules and it took,
+and its events.
 
 listen.py TABLE SAMPLES
 """
@@ -44,16 +45,21 @@ def heap() -> int:
 def main() -> None:
     modules: Any = sys.modules
     modules["machine"] = sim_machine
-    from handwave.recognizer import Recognizer
-    from handwave.table import Table
-
-    table = Table.load(sys.argv[1])
     with open(sys.argv[2], "rb") as file:  # noqa: PTH123
         samples = file.read()
     bus: Any = Fifo(samples)
-    before = heap()
+    empty = heap()
+    from handwave import search
+    from handwave.recognizer import Recognizer
+    from handwave.table import Table
+
+    Recognizer(Table.load(sys.argv[1]), i2c=bus)  # imports what else this table needs
+    search._squares = search._squares[:0]  # so that the next makes them anew
+    imported = heap()
+    table = Table.load(sys.argv[1])
+    loaded = heap()
     recognizer = Recognizer(table, i2c=bus, refusals=True)
-    taken = heap() - before
+    taken = heap() - loaded
     events, left_ms = 0, len(samples) // 12 * 20
     while (wait_ms := recognizer.wait_ms()) < left_ms:
         left_ms -= wait_ms
@@ -61,7 +67,7 @@ def main() -> None:
         if recognizer.poll():
             events += 1
     assert not any(recognizer.sensor.faults.values())
-    print(taken, events)
+    print(imported - empty, taken, events)
 
 
 main()

@@ -2,10 +2,11 @@
 
 handwave_host.learn.search is their readable twin, and tests hold the two equal.
 
-Two features, x and y, make a *pair*. A template's pair is the byte offset 2x + 128y, and the
-query's is the same of 31 - x and 31 - y. Their sum then names both differences, and the table of
-squares holds dx² + dy² at that offset. Leading parameters that the caller passes as 0 are there
-to get the busiest variable a register.
+Two features, x and y, make a *pair*. A template's pair is x + 64y, and the query's is the same of
+31 - x and 31 - y. Their sum then names both differences, and the table of squares holds dx² + dy²
+there: one side's pair makes a pointer into that table, and the other's is the index.
+
+Leading parameters that the caller passes as 0 are there to get the busiest variable a register.
 """
 
 from ..viper import const, micropython, ptr16, ptr32
@@ -52,9 +53,11 @@ def sketch(v: int, frame: ptr32, out: ptr16, count: int, mirror: int) -> int:
                 v = x | ((v + 0x200802) >> 2 & 0x1F07C1F) << 5
                 frame = ptr32(int(frame) + 16)
             v ^= mirror
-            out[0] = ((v & 1023) + (v & 992)) << 1
-            out[1] = ((v >> 10 & 1023) + (v >> 10 & 992)) << 1
-            out[2] = ((v >> 20) + (v >> 20 & 992)) << 1
+            out[0] = (v & 1023) + (v & 992)
+            v >>= 10
+            out[1] = (v & 1023) + (v & 992)
+            v >>= 10
+            out[2] = v + (v & 992)
             out = ptr16(int(out) + 6)
         frame = ptr32(int(frame) + 4)
         out = ptr16(int(out) + 4)
@@ -67,11 +70,11 @@ def spread(v: int, out: ptr16, frame: ptr32) -> int:
     moves = 0x1FFFC | 1 << 20  # a bit for each of them, set where the next is another frame
     while moves != 1:
         v = frame[0] ^ 0x3FFFFFFF
-        out[0] = (v & 1023) + (v & 992) << 1
-        v >>= 9
-        out[1] = (v & 2046) + (v & 1984)
+        out[0] = (v & 1023) + (v & 992)
         v >>= 10
-        out[2] = (v & 2046) + (v & 1984)
+        out[1] = (v & 1023) + (v & 992)
+        v >>= 10
+        out[2] = v + (v & 992)
         out = ptr16(int(out) + 6)
         if moves & 1:
             frame = ptr32(int(frame) + 4)
@@ -91,41 +94,27 @@ def rank(d: int, s: ptr16, query: ptr16, squares: ptr16, heads: ptr16, n: int) -
         ptr32(d)[0] = ptr32(d)[1] = ptr32(d)[2] = ptr32(d)[3] = 0
         ptr32(d)[4] = ptr32(d)[5] = ptr32(d)[6] = ptr32(d)[7] = 0
     d = int(squares)
-    p0 = d + query[0]
-    p1 = d + query[1]
-    p2 = d + query[2]
-    p3 = d + query[3]
-    p4 = d + query[4]
-    p5 = d + query[5]
-    p6 = d + query[6]
-    p7 = d + query[7]
-    p8 = d + query[8]
-    p9 = d + query[9]
-    p10 = d + query[10]
-    p11 = d + query[11]
-    p12 = d + query[12]
-    p13 = d + query[13]
-    p14 = d + query[14]
+    p0 = ptr16(query[0] * 2 + d)
+    p1 = ptr16(query[1] * 2 + d)
+    p2 = ptr16(query[2] * 2 + d)
+    p3 = ptr16(query[3] * 2 + d)
+    p4 = ptr16(query[4] * 2 + d)
+    p5 = ptr16(query[5] * 2 + d)
+    p6 = ptr16(query[6] * 2 + d)
+    p7 = ptr16(query[7] * 2 + d)
+    p8 = ptr16(query[8] * 2 + d)
+    p9 = ptr16(query[9] * 2 + d)
+    p10 = ptr16(query[10] * 2 + d)
+    p11 = ptr16(query[11] * 2 + d)
+    p12 = ptr16(query[12] * 2 + d)
+    p13 = ptr16(query[13] * 2 + d)
+    p14 = ptr16(query[14] * 2 + d)
     s = ptr16(int(s) + n * (2 * SKETCH))
     while n:
         s = ptr16(int(s) - 2 * SKETCH)
-        d = (
-            ptr16(s[0] + p0)[0]
-            + ptr16(s[1] + p1)[0]
-            + ptr16(s[2] + p2)[0]
-            + ptr16(s[3] + p3)[0]
-            + ptr16(s[4] + p4)[0]
-            + ptr16(s[5] + p5)[0]
-            + ptr16(s[6] + p6)[0]
-            + ptr16(s[7] + p7)[0]
-            + ptr16(s[8] + p8)[0]
-            + ptr16(s[9] + p9)[0]
-            + ptr16(s[10] + p10)[0]
-            + ptr16(s[11] + p11)[0]
-            + ptr16(s[12] + p12)[0]
-            + ptr16(s[13] + p13)[0]
-            + ptr16(s[14] + p14)[0]
-        )
+        d = p0[s[0]] + p1[s[1]] + p2[s[2]] + p3[s[3]] + p4[s[4]] + p5[s[5]]
+        d += p6[s[6]] + p7[s[7]] + p8[s[8]] + p9[s[9]] + p10[s[10]] + p11[s[11]]
+        d += p12[s[12]] + p13[s[13]] + p14[s[14]]
         s[_NEAR] = d
         if d < FINE:
             d = (d >> 3 << 1) + buckets
@@ -152,7 +141,7 @@ def warp(
 ) -> int:
     """Keep in `top` the k best matches by sketch distance plus DTW, nearest sketches first.
 
-    It expects DTW to add at least 1.5 times the sketch distance, evenly over the rows. It leaves a
+    It expects DTW to add at least 7/4 of the sketch distance, evenly over the rows. It leaves a
     template as soon as that would put it behind the k-th best so far, and stops at the first that
     is behind before it starts, or when it has done its `ration` of rows.
 
@@ -177,7 +166,7 @@ def warp(
         q = ptr16(int(sketches) + template * (2 * SKETCH))
         c2 = q[_NEAR]
         n = q[_NEXT]
-        step = c2 * 3 >> 5
+        step = c2 * 7 >> 6
         limit = best - (step << 4)
         if c2 > limit:
             break
@@ -187,38 +176,38 @@ def warp(
         ration += frame
         end = frame + 64
         while frame != end:
-            a = ptr32(frame)[0]
-            x = ((a & 1023) + (a & 992) << 1) + lut
-            a >>= 9
-            y = (a & 2046) + (a & 1984) + lut
+            a = ptr32(frame)[0] * 2  # a pointer takes a pair in bytes
+            x = ptr16((a & 2046) + (a & 1984) + lut)
             a >>= 10
-            z = (a & 2046) + (a & 1984) + lut
+            y = ptr16((a & 2046) + (a & 1984) + lut)
+            a >>= 10
+            z = ptr16((a & 2046) + (a & 1984) + lut)
             a = c0
             if c1 < a:
                 a = c1
-            a += ptr16(q[0] + x)[0] + ptr16(q[1] + y)[0] + ptr16(q[2] + z)[0]
+            a += x[q[0]] + y[q[1]] + z[q[2]]
             c0 = a
             if c1 < a:
                 a = c1
             if c2 < a:
                 a = c2
-            a += ptr16(q[3] + x)[0] + ptr16(q[4] + y)[0] + ptr16(q[5] + z)[0]
+            a += x[q[3]] + y[q[4]] + z[q[5]]
             c1 = a
             if c2 < a:
                 a = c2
             if c3 < a:
                 a = c3
-            a += ptr16(q[6] + x)[0] + ptr16(q[7] + y)[0] + ptr16(q[8] + z)[0]
+            a += x[q[6]] + y[q[7]] + z[q[8]]
             c2 = a
             if c3 < a:
                 a = c3
             if c4 < a:
                 a = c4
-            a += ptr16(q[9] + x)[0] + ptr16(q[10] + y)[0] + ptr16(q[11] + z)[0]
+            a += x[q[9]] + y[q[10]] + z[q[11]]
             c3 = a
             if c4 < a:
                 a = c4
-            a += ptr16(q[12] + x)[0] + ptr16(q[13] + y)[0] + ptr16(q[14] + z)[0]
+            a += x[q[12]] + y[q[13]] + z[q[14]]
             c4 = a
             frame += 4
             a = step + limit
@@ -229,10 +218,10 @@ def warp(
         else:
             a = c2 << INDEX_BITS | template
             for i in range(k):
-                x = top[i]
-                if a < x:
+                other = top[i]
+                if a < other:
                     top[i] = a
-                    a = x
+                    a = other
             best = top[k - 1] >> INDEX_BITS
         ration -= frame
     return 0
@@ -258,9 +247,9 @@ def scan(
     """
     query = int(q)
     lut = int(squares)
-    p12 = lut + query_sketch[12]
-    p13 = lut + query_sketch[13]
-    p14 = lut + query_sketch[14]
+    p12 = ptr16(query_sketch[12] * 2 + lut)
+    p13 = ptr16(query_sketch[13] * 2 + lut)
+    p14 = ptr16(query_sketch[14] * 2 + lut)
     for i in range(k):
         top[i] = FAR << INDEX_BITS
     best = FAR
@@ -272,7 +261,7 @@ def scan(
             template = n - 1
             q = ptr16(int(sketches) + template * (2 * SKETCH))
             n = q[_NEXT]
-            a = ptr16(q[12] + p12)[0] + ptr16(q[13] + p13)[0] + ptr16(q[14] + p14)[0]
+            a = p12[q[12]] + p13[q[13]] + p14[q[14]]
             left = best - a
             if (q[_NEAR] - a) * 3 - 162 > left:
                 continue
@@ -280,11 +269,11 @@ def scan(
             frame = int(words) + template * _TEMPLATE_BYTES
             end = frame + 64
             while frame != end:
-                a = ptr32(frame)[0]
+                a = ptr32(frame)[0] * 2
                 a = left - (
-                    ptr16(((a & 1023) + (a & 992) << 1) + q[0] + lut)[0]
-                    + ptr16((a >> 9 & 2046) + (a >> 9 & 1984) + q[1] + lut)[0]
-                    + ptr16((a >> 19 & 2046) + (a >> 19 & 1984) + q[2] + lut)[0]
+                    ptr16((a & 2046) + (a & 1984) + lut)[q[0]]
+                    + ptr16((a >> 10 & 2046) + (a >> 10 & 1984) + lut)[q[1]]
+                    + ptr16((a >> 20 & 2046) + (a >> 20 & 1984) + lut)[q[2]]
                 )
                 if a < 0:
                     break
@@ -294,9 +283,9 @@ def scan(
             else:
                 a = best - left << INDEX_BITS | template
                 for i in range(k):
-                    x = top[i]
-                    if a < x:
+                    other = top[i]
+                    if a < other:
                         top[i] = a
-                        a = x
+                        a = other
                 best = top[k - 1] >> INDEX_BITS
     return 0

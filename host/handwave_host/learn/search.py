@@ -35,7 +35,7 @@ class HostSearch(Search):
         rows_left = ration(k)
         for template, near, rows, distance in self._candidates(query):
             best = matches[k - 1] >> INDEX_BITS
-            step = near * 3 // 2 // FRAMES  # the least that a row is expected to add
+            step = near * 7 // 4 // FRAMES  # the least that a row is expected to add
             if rows_left <= 0 or near + FRAMES * step > best:
                 return
             for done, least in enumerate(rows, 1):
