@@ -1,0 +1,71 @@
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from handwave_host.cli import options
+from handwave_host.text import counted, shown
+
+
+@click.command()
+@options.data
+@click.option(
+    "-o", "--output", type=options.FILE, required=True, metavar="OUT.csv", help="The file to write."
+)
+@click.option(
+    "--budget",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Ask for at most N labels; 2 or 3 a gesture are enough. [default: while questions pay]",
+)
+@click.option(
+    "--answers",
+    type=options.FILE,
+    metavar="SHEET.csv",
+    help="Take the answers from a take,label sheet, not from the keyboard.",
+)
+@click.option("--textbook", is_flag=True, help="Use ALEC as published; it needs more questions.")
+@click.option("--mirrored", is_flag=True, help="Flip the drawn paths from left to right.")
+def command(
+    data: tuple[Path, ...],
+    output: Path,
+    budget: int | None,
+    answers: Path | None,
+    textbook: bool,
+    mirrored: bool,
+) -> None:
+    """Label many takes by answering a few questions.
+
+    DATA holds separate takes or long recordings, which are cut into gestures. Labels that it
+    already has are used and kept. Each answer is saved at once, and the same command goes on where
+    it stopped.
+
+    \b
+    Example:
+      handwave label pile.csv --budget 20 -o labelled.csv
+    """
+    from handwave_host.cli.questions import Questions, tally
+    from handwave_host.labelling import label
+    from handwave_host.recordings import Answers
+
+    try:
+        done = label(data, output, answers or Questions(mirrored), budget, textbook)
+    except (KeyboardInterrupt, click.Abort):
+        if not answers and Answers(output).steps():
+            click.echo("\nYour answers are saved. Run the same command to go on.", err=True)
+        raise
+    labeller = done.labeller
+    sizes = Counter(label for label, _ in labeller.labels().values())
+    deferred = sizes.pop("", 0) - sum(not take.label for take in labeller.unusable)
+    lines = [f"Wrote {output}: {tally(labeller)}."]
+    lines += [f"{count:7,}  {name}" for name, count in sorted(sizes.items())]
+    lines += done.notes
+    if labeller.unusable:
+        lines.append(f"Too short or without motion: {counted(len(labeller.unusable), 'take')}.")
+    if outvoted := labeller.outvoted():
+        names = ", ".join(take.name for take in outvoted[:10]) + ", ..." * (len(outvoted) > 10)
+        lines.append(f"Labelled otherwise than their look-alikes, so worth a check: {names}.")
+    if deferred > len(labeller.takes) / 5:
+        more = "with a larger --budget" if labeller.answered == budget else "and go on"
+        lines.append(f"The deferred takes may hold more gestures. Run this again {more}.")
+    click.echo("\n".join(map(shown, lines)))

@@ -1,0 +1,214 @@
+"""A labelling in progress, for the terminal, the studio or a script to drive.
+
+For example:
+
+    labeller = Labeller(takes, budget=20)
+    while take := labeller.question():
+        labeller.answer(take, input(f"What is {take.name}? "))
+    labelled = labeller.labelled()
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from handwave.errors import HandwaveError
+from handwave.table import MAX_GESTURES, MAX_LABEL_BYTES
+from handwave_host.learn.alec import classic_alec
+from handwave_host.learn.anytime import AnytimeAlec
+from handwave_host.learn.cutting import cut_streams
+from handwave_host.learn.pool import Pool
+from handwave_host.take import BACKGROUND, Take
+
+SOURCES = GIVEN, ASKED, INFERRED, DEFERRED = "given", "asked", "inferred", ""
+"""Where a take's label came from."""
+
+_WORTH_ASKING = 1 / 300  # of the takes: what a question must win when no budget is set
+_MOST_TEXTBOOK_TAKES = 3000  # it compares every two
+
+Ask = Callable[["Labeller", Take], bool]
+"""Answers, skips or undoes once, given the question. Returns False to stop instead."""
+
+
+class Labeller:
+    """Asks about the most valuable take, and infers what the answers make sure.
+
+    Labels on `takes` stay, but for inferred ones, which are inferred anew. At most `budget` answers
+    are asked for; without one, questions end when they no longer pay. The same takes and decisions
+    give the same results. Not safe to call from two threads at once.
+    """
+
+    def __init__(self, takes: Sequence[Take], budget: int | None = None) -> None:
+        self.takes = [_as_found(take) for take in cut_streams(takes)]
+        """The takes before any answer, with streams cut into gestures. Methods take these."""
+        self.budget = budget
+        self.decisions: dict[Take, str | None] = {}
+        """The answers, oldest first. A skipped take's is None."""
+        if (count := len({take.label for take in self.takes})) > MAX_GESTURES:
+            raise HandwaveError(
+                f"The takes have {count:,} labels, which no table holds. "
+                "Check that the label column names gestures, not takes."
+            )
+        self._pool = pool = Pool(self.takes)
+        self._askable = np.ones(len(pool.takes), bool)
+        self._given = {point: take.label for point, take in enumerate(pool.takes) if take.label}
+        self._alec = AnytimeAlec(pool.tree, pool.neighbours, self._given)
+
+    @property
+    def answered(self) -> int:
+        return sum(label is not None for label in self.decisions.values())
+
+    @property
+    def unusable(self) -> list[Take]:
+        """Too short, or without motion. They are neither asked about nor inferred."""
+        return [take for take in self.takes if take not in self._pool.points]
+
+    def question(self) -> Take | None:
+        """The take to ask about now, or None when the questions are over."""
+        if self.budget is not None and self.answered >= self.budget:
+            return None
+        worth = _WORTH_ASKING * len(self._askable) if self.budget is None else -np.inf
+        point = self._alec.question(self._askable, worth)
+        return None if point is None else self._pool.takes[point]
+
+    def consult(self, ask: Ask) -> None:
+        """Put questions to `ask` until they are over or it stops."""
+        while (take := self.question()) and ask(self, take):
+            pass
+
+    def answer(self, take: Take, label: str) -> None:
+        """Label any take that came without a label, not only the one asked about."""
+        self.decide([(take, label)])
+
+    def skip(self, take: Take) -> None:
+        """Ask about `take` no more. It may still be inferred, and uses none of the budget."""
+        self.decide([(take, None)])
+
+    def decide(self, decisions: Iterable[tuple[Take, str | None]]) -> None:
+        """Many answers and skips at once, such as those of a journal."""
+        for take, label in [_checked(take, label) for take, label in decisions]:
+            self.decisions.pop(take, None)
+            self.decisions[take] = label
+        self._update()
+
+    def undo(self) -> Take | None:
+        """Take back the last answer or skip, and return its take."""
+        take = self.decisions.popitem()[0] if self.decisions else None
+        self._update()
+        return take
+
+    def labels(self) -> dict[Take, tuple[str, str]]:
+        """Each take's label and its source. Both are empty for a deferred take."""
+        labels = dict.fromkeys(self.takes, ("", DEFERRED))
+        guesses = zip(self._pool.takes, self._guesses(), strict=True)
+        labels |= {take: (label, INFERRED) for take, label in guesses if label}
+        labels |= {take: (label, ASKED) for take, label in self.decisions.items() if label}
+        return labels | {take: (take.label, take.label_source) for take in self.takes if take.label}
+
+    def labelled(self) -> list[Take]:
+        """Copies of the takes with their labels, to write or to train on."""
+        labels = self.labels().items()
+        return [replace(take, label=label, label_source=source) for take, (label, source) in labels]
+
+    def counts(self) -> Counter[str]:
+        """The number of takes from each of `SOURCES`."""
+        return Counter(source for _, source in self.labels().values())
+
+    def gestures(self) -> list[str]:
+        """The labels so far but for background, in the order in which they came."""
+        labels = [*(take.label for take in self.takes), *self.decisions.values()]
+        return [label for label in dict.fromkeys(labels) if label and label != BACKGROUND]
+
+    def look_alikes(self, take: Take, count: int = 6) -> list[Take]:
+        """The takes that are most like `take`, the nearest first."""
+        return self._pool.look_alikes(take)[:count]
+
+    def outvoted(self) -> list[Take]:
+        """Takes whose label their look-alikes contradict. It stays, but is not handed on."""
+        return [self._pool.takes[point] for point in self._alec.outvoted]
+
+    def _guesses(self) -> list[str]:
+        return self._alec.labels()
+
+    def _update(self) -> None:
+        points = self._pool.points
+        decided = {points[take]: label for take, label in self.decisions.items() if take in points}
+        self._askable[:] = True
+        self._askable[list(decided)] = False
+        self._alec.tell({point: label for point, label in decided.items() if label})
+
+
+class TextbookLabeller(Labeller):
+    """Textbook ALEC on the Euclidean distances of the same features. Drive it with `consult`.
+
+    It infers only once that returns. A skip, and a given label that it meets, count as its
+    questions, but not against the budget.
+    """
+
+    def __init__(self, takes: Sequence[Take], budget: int | None = None) -> None:
+        super().__init__(takes, budget)
+        if len(self._pool.takes) > _MOST_TEXTBOOK_TAKES:
+            raise HandwaveError(
+                f"Textbook ALEC labels at most {_MOST_TEXTBOOK_TAKES:,} takes, and these are "
+                f"{len(self._pool.takes):,}. Leave out --textbook."
+            )
+        self._votes = [""] * len(self._pool.takes)
+
+    def consult(self, ask: Ask) -> None:
+        takes, heard = self._pool.takes, list[int]()
+
+        def oracle(point: int) -> str:
+            take = takes[point]
+            if not take.label and take not in self.decisions:
+                if (self.budget is not None and self.answered >= self.budget) or not ask(
+                    self, take
+                ):
+                    raise _Stopped
+                if take not in self.decisions:
+                    raise _Undone
+            heard.append(point)
+            return take.label or self.decisions[take] or ""
+
+        points, most = self._pool.features.reshape(len(takes), -1), len(takes)
+        while most:
+            heard.clear()
+            try:
+                votes = classic_alec(points, oracle, budget=most).labels
+            except _Stopped:  # its votes are those of a run whose budget ends here
+                most = len(heard)
+            except _Undone:
+                pass
+            else:
+                kinds = self._pool.kinds
+                met = {(kinds[point], votes[point]) for point in heard}
+                self._votes = [v if (kinds[p], v) in met else "" for p, v in enumerate(votes)]
+                return
+
+    def _guesses(self) -> list[str]:
+        return self._votes
+
+
+class _Stopped(Exception):
+    pass
+
+
+class _Undone(Exception):
+    pass
+
+
+def _as_found(take: Take) -> Take:
+    if not take.label or take.label_source == INFERRED:
+        return replace(take, label="", label_source=DEFERRED)
+    return replace(take, label_source=ASKED if take.label_source == ASKED else GIVEN)
+
+
+def _checked(take: Take, label: str | None) -> tuple[Take, str | None]:
+    if take.label:
+        raise HandwaveError(f"{take.name} came labelled {take.label}. Change that in its file.")
+    if label is None:
+        return take, None
+    if not 0 < len((label := label.strip()).encode(errors="replace")) <= MAX_LABEL_BYTES:
+        raise HandwaveError(f"Give {take.name} a label of 1 to {MAX_LABEL_BYTES} bytes.")
+    return take, label

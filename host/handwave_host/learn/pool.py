@@ -1,0 +1,92 @@
+"""Takes to be labelled, measured and set beside their look-alikes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from handwave.errors import HandwaveError
+from handwave.table import Table
+from handwave_host.learn import measuring, repeating
+from handwave_host.learn.alec import MasterTree
+from handwave_host.learn.distance import FeatureArray, Index, unpack
+from handwave_host.learn.neighbours import NOWHERE, Neighbours, local_tree, nearest
+from handwave_host.progress import track
+from handwave_host.take import STREAM_S, Take
+
+# The weights of size, length and tilt, which training fits to the labels. Without labels, they must
+# be enough to part gestures that differ in nothing else.
+_GAINS = 5, 5, 14
+
+
+class Pool:
+    """The usable ones among some takes, as numbered *points*.
+
+    One-shot gestures are one kind of point, and motion that goes on is another. Their features
+    differ, so no point has a neighbour or a master of the other kind.
+    """
+
+    def __init__(self, takes: Sequence[Take]) -> None:
+        table = measuring.blank_table(takes)
+        ongoing = {
+            take: take.duration_s > STREAM_S or repeating.is_repeating(take, table)
+            for take in track(takes, "Looking for repeating motion")
+        }
+        kinds = [
+            _one_shots([take for take in takes if not ongoing[take]], table),
+            _rhythms([take for take in takes if ongoing[take]], table),
+        ]
+        self.takes = [take for kind in kinds for take in kind]
+        if not self.takes:
+            raise HandwaveError(
+                "No take holds a gesture: each is too short or has no motion. "
+                "Check that the units are g, °/s and seconds."
+            )
+        self.points = {take: point for point, take in enumerate(self.takes)}
+        features = [row for kind in kinds for row in kind.values()]
+        self.features: FeatureArray = np.array(features)
+        self.kinds: Index = np.repeat([0, 1], [len(kind) for kind in kinds])
+
+        count = len(self.takes)
+        parts = [np.flatnonzero(self.kinds == kind) for kind in np.unique(self.kinds)]
+        found = [nearest(self.features[part]) for part in parts]
+        shape = count, max(some.index.shape[1] for some in found)
+        self.neighbours = Neighbours(np.zeros(shape, np.intp), np.full(shape, NOWHERE, np.int32))
+        self.tree = MasterTree(np.empty(count), np.empty(count, np.intp), np.empty(count))
+        for part, some in zip(parts, found, strict=True):
+            tree, width = local_tree(self.features[part], some), some.index.shape[1]
+            self.neighbours.index[part, :width] = part[some.index]
+            self.neighbours.distance[part, :width] = some.distance
+            self.tree.masters[part] = part[tree.masters]
+            self.tree.density[part], self.tree.delta[part] = tree.density, tree.delta
+        self.tree.delta[self.tree.masters == np.arange(count)] = np.inf  # each kind heads a block
+
+    def look_alikes(self, take: Take) -> list[Take]:
+        """Up to 24 takes, the most alike first. An unusable take has none."""
+        if (point := self.points.get(take)) is None:
+            return []
+        others = self.neighbours.index[point, self.neighbours.distance[point] < NOWHERE]
+        return [self.takes[other] for other in others]
+
+
+def _one_shots(takes: list[Take], table: Table) -> dict[Take, FeatureArray]:
+    results = zip(takes, measuring.measure(takes, table), strict=True)
+    usable = {take: features for take, features in results if features}
+    if not (measured := list(usable.values())):
+        return {}
+    measuring.fit_features(measured, np.zeros(len(measured), np.intp), table)
+    table.size_gain, table.length_gain, table.tilt_gain = _GAINS
+    table.tilt_gain *= table.has_gravity
+    for features in measured:
+        features.describe_traits(table)
+    return dict(zip(usable, unpack([features.words for features in measured]), strict=True))
+
+
+def _rhythms(takes: list[Take], table: Table) -> dict[Take, FeatureArray]:
+    """Each take's median window."""
+    found = {}
+    for take in track(takes, "Measuring repeating motion"):
+        hop = max(table.rate_hz // 2, round(take.duration_s))  # 50 windows at most
+        if windows := [window.features[:] for _, window in repeating._windows(take, table, hop)]:
+            median = np.median(windows, axis=0, keepdims=True).round().astype(np.int16)
+            found[take] = repeating._as_templates(median)[0]
+    return found

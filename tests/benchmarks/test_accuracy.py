@@ -1,0 +1,56 @@
+import json
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from benchmarks import accuracy
+from handwave_host.recordings import write_takes
+from handwave_host.sim.gestures import make_takes
+
+TAKES = [
+    replace(take, user=user, session=session)
+    for seed, (user, session) in enumerate(product(["u1", "u2"], ["mon", "tue"]))
+    for take in make_takes(["circle", "zigzag", "twist"], 4, seed, rate_hz=25)
+]
+
+
+def test_the_bulk_dtw_is_the_textbook_recurrence():
+    queries, known = np.random.default_rng(0).normal(size=(2, 3, 7, 2)).astype(np.float32)
+    found = accuracy.warp(queries, known)
+    for q, k in product(range(3), repeat=2):
+        least = np.full((8, 8), np.inf)
+        least[0, 0] = 0
+        for i, j in product(range(7), repeat=2):
+            cost = np.square(queries[q, i] - known[k, j]).sum()
+            least[i + 1, j + 1] = cost + min(least[i, j], least[i, j + 1], least[i + 1, j])
+        assert found[q, k] == pytest.approx(least[7, 7], rel=1e-4)
+
+
+def test_no_split_tests_on_a_session_or_a_person_that_it_trained_on():
+    few, people = [*accuracy.three_takes(TAKES)], [*accuracy.held_out(TAKES, "user")]
+    assert [(len(training), len(tests)) for training, tests in few] == [(9, 12)] * 8
+    for training, tests in few:
+        assert len({take.user for take in training + tests}) == 1
+        assert not {take.session for take in training} & {take.session for take in tests}
+    assert [[{t.user for t in side} for side in split] for split in people] == [
+        [{"u2"}, {"u1"}],
+        [{"u1"}, {"u2"}],
+    ]
+
+
+def test_the_command_scores_every_method(tmp_path, monkeypatch):
+    for name, value in ("ROUNDS", 1), ("POOLS", 1), ("QUESTIONS", [1]):
+        monkeypatch.setattr(accuracy, name, value)
+    write_takes(path := tmp_path / "takes.csv", TAKES)
+    figures = json.loads(CliRunner().invoke(accuracy.main, [str(path), "--json"]).stdout)
+    for trial in "Three takes", "New person":
+        assert figures[trial].keys() == accuracy.METHODS.keys()
+        assert min(figures[trial].values()) > 80
+    assert figures["1 question a gesture"]["ALEC"] == 100
+    assert figures["1 question a gesture"]["Textbook ALEC"] < 100
+
+    write_takes(path, TAKES[:4])
+    assert "needs 2 one-shot gestures" in CliRunner().invoke(accuracy.main, [str(path)]).stderr
