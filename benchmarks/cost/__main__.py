@@ -19,7 +19,7 @@ from handwave_host.text import shown
 
 from . import native
 from .accuracy import points_lost
-from .interpreted import Callgrind, listen
+from .interpreted import Callgrind, heap_bytes
 from .rig import ARCHITECTURES
 from .workload import EACH, workload
 
@@ -67,11 +67,10 @@ def _on_simulated_streams(folder: Path) -> Figures:
     motions = [Ongoing(label, 6) for label in REPEATING]
     mixed = train(takes + make_takes(motions, 3), repeating=REPEATING).table
     figures: Figures = {}
-    print(f"\n{'Bytes, simulated gestures':34}{'file':>10}{'heap':>10}{'modules':>10}")
+    print(f"\n{'Bytes, simulated gestures':34}{'file':>12}{'recognizer':>12}{'modules':>12}")
     for name, which in ("12 gestures", table), ("6 repeating gestures more", mixed):
-        run = listen(which, bytearray(), folder)
-        sizes = {"file": len(which.data), "heap": run.heap_bytes, "modules": run.module_bytes}
-        print(f"{name:34}" + "".join(f"{size:>10,}" for size in sizes.values()))
+        sizes = {"file": len(which.data), **heap_bytes(which, folder)._asdict()}
+        print(f"{name:34}" + "".join(f"{size:>12,}" for size in sizes.values()))
         figures[f"bytes, {name}"] = sizes
     rest = make_stream([20.0]).take
     moving = make_stream(step for motion in motions for step in (motion, 1.0)).take

@@ -14,17 +14,14 @@ from handwave_host.take import Take
 _SCRIPT = Path(__file__).with_name("onboard") / "listen.py"
 
 
-class Run(NamedTuple):
-    module_bytes: int  # on the heap, which holds no machine code here
-    heap_bytes: int  # of the Recognizer, without its table
-    events: int
+class Heap(NamedTuple):
+    recognizer: int  # without its table
+    modules: int  # without their machine code, which lies elsewhere
 
 
-def listen(table: Table, samples: bytearray, folder: Path, interpreter: Path | None = None) -> Run:
-    files = folder / "table", folder / "samples"
-    files[0].write_bytes(table.data)
-    files[1].write_bytes(samples)
-    return Run(*map(int, run_script(_SCRIPT, *files, interpreter=interpreter).split()))
+def heap_bytes(table: Table, folder: Path) -> Heap:
+    (folder / "table").write_bytes(table.data)
+    return Heap(*map(int, run_script(_SCRIPT, folder / "table").split()))
 
 
 class Callgrind:
@@ -48,7 +45,10 @@ class Callgrind:
         return instructions - self._starts[table], events
 
     def _whole(self, table: Table, samples: bytearray) -> tuple[int, int]:
-        events = listen(table, samples, self._folder, self._interpreter).events
+        files = self._folder / "table", self._folder / "samples"
+        files[0].write_bytes(table.data)
+        files[1].write_bytes(samples)
+        events = int(run_script(_SCRIPT, *files, interpreter=self._interpreter))
         return _outside_kernels(self._profile.read_text()), events
 
 

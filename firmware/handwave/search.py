@@ -14,17 +14,9 @@ from .kernels.search import (
     spread,
     warp,
 )
-from .table import DTW, FRAMES, WORDS, Templates, zeros
+from .table import DTW, WORDS, Templates, zeros
 
 _squares = array("H")  # 8 kB, which every Search shares
-
-
-def ration(k: int) -> int:
-    """The rows of DTW after which a search starts on no further template.
-
-    A lone match has to be the very best. For a vote, nearly the best will do.
-    """
-    return FRAMES * (k + max(9, 27 // k))
 
 
 class Search:
@@ -40,7 +32,6 @@ class Search:
             fill_squares(0, 0, _squares)
         self.top = zeros("I", k)
         self._metric = metric
-        self._ration = ration(k)
         self._words = templates.words
         self._count = count = len(templates.words) // WORDS
         self._sketches = array("H", range(count * SKETCH))
@@ -59,6 +50,6 @@ class Search:
         spread(0, pairs, query)
         rank(0, sketches, self._sketch, _squares, heads, count)
         if self._metric == DTW:
-            warp(0, pairs, words, sketches, _squares, heads, count, self._ration, top, len(top))
+            warp(0, pairs, words, sketches, _squares, heads, count, top, len(top))
         else:
             scan(0, pairs, words, sketches, _squares, heads, self._sketch, top, len(top))

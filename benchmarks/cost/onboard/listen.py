@@ -1,7 +1,7 @@
-"""Runs a Recognizer through a file of samples. Prints the heap that its modules and it took,
-and its events.
+"""Runs a Recognizer on a bus that costs next to nothing.
 
-listen.py TABLE SAMPLES
+listen.py TABLE SAMPLES    prints the number of its events
+listen.py TABLE            prints the bytes of heap that it takes, and that its modules take
 """
 
 import gc
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Fifo:
-    """A bus that costs next to nothing. The samples of `elapsed_ms` lie ready in its sensor."""
+    """A bus with a sensor, in which the samples of `elapsed_ms` lie ready."""
 
     def __init__(self, samples: bytes) -> None:
         self.elapsed_ms = 0
@@ -42,32 +42,42 @@ def heap() -> int:
     return gc.mem_alloc()
 
 
-def main() -> None:
-    modules: Any = sys.modules
-    modules["machine"] = sim_machine
-    with open(sys.argv[2], "rb") as file:  # noqa: PTH123
-        samples = file.read()
-    bus: Any = Fifo(samples)
+def weigh(path: str) -> None:
+    bus: Any = Fifo(b"")
     empty = heap()
     from handwave import search
     from handwave.recognizer import Recognizer
-    from handwave.table import Table
 
-    Recognizer(Table.load(sys.argv[1]), i2c=bus)  # imports what else this table needs
-    search._squares = search._squares[:0]  # so that the next makes them anew
-    imported = heap()
-    table = Table.load(sys.argv[1])
-    loaded = heap()
-    recognizer = Recognizer(table, i2c=bus, refusals=True)
-    taken = heap() - loaded
+    table = Recognizer(path, i2c=bus).table  # which imports all that this table needs
+    search._squares = search._squares[:0]  # for the next to make them anew
+    before = heap()
+    recognizer = Recognizer(table, i2c=bus)
+    print(heap() - before, end=" ")
+    del recognizer, table
+    search._squares = search._squares[:0]
+    print(heap() - empty)
+
+
+def listen(path: str, samples: bytes) -> None:
+    from handwave.recognizer import Recognizer
+
+    bus: Any = Fifo(samples)
+    recognizer = Recognizer(path, i2c=bus, refusals=True)
     events, left_ms = 0, len(samples) // 12 * 20
     while (wait_ms := recognizer.wait_ms()) < left_ms:
         left_ms -= wait_ms
         bus.elapsed_ms += wait_ms
         if recognizer.poll():
             events += 1
-    assert not any(recognizer.sensor.faults.values())
-    print(imported - empty, taken, events)
+    sensor: Any = recognizer.sensor
+    assert not any(sensor.faults.values())
+    print(events)
 
 
-main()
+modules: "Any" = sys.modules
+modules["machine"] = sim_machine
+if len(sys.argv) == 2:
+    weigh(sys.argv[1])
+else:
+    with open(sys.argv[2], "rb") as file:  # noqa: PTH123
+        listen(sys.argv[1], file.read())

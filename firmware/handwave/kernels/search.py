@@ -27,6 +27,12 @@ _TEMPLATE_BYTES = const(68)
 FINE = const(1024)
 BUCKETS = const(240)
 
+# `warp`'s ration is the rows of k templates and SPARE_ROWS more. A far match is a doubtful one: for
+# each step that the k-th best lies beyond DOUBTFUL it gets another row, up to EXTRA_ROWS.
+SPARE_ROWS = const(144)
+DOUBTFUL = const(640)
+EXTRA_ROWS = const(320)
+
 
 @micropython.viper
 def fill_squares(x: int, y: int, squares: ptr16) -> int:
@@ -135,7 +141,6 @@ def warp(
     squares: ptr16,
     heads: ptr16,
     count: int,
-    ration: int,
     top: ptr32,
     k: int,
 ) -> int:
@@ -143,7 +148,7 @@ def warp(
 
     It expects DTW to add at least 7/4 of the sketch distance, evenly over the rows. It leaves a
     template as soon as that would put it behind the k-th best so far, and stops at the first that
-    is behind before it starts, or when it has done its `ration` of rows.
+    is behind before it starts, or when it has done its ration of rows.
 
     c0 to c4 are one row of the band, for the query's frames from two before to two after.
     """
@@ -152,9 +157,12 @@ def warp(
     for i in range(k):
         top[i] = FAR << INDEX_BITS
     best = FAR
-    ration *= 4  # as bytes of templates
+    ration = (k * 16 + SPARE_ROWS) * 4  # in bytes of templates
     n = heads[0]
-    while count and ration > 0:
+    while count:
+        a = best - DOUBTFUL
+        if ration + 4 * (0 if a < 0 else a if a < EXTRA_ROWS else EXTRA_ROWS) <= 0:
+            break
         count -= 1
         if not n:
             q = ptr16(int(heads) + 2)

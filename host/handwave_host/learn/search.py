@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from handwave.kernels.search import FAR, FINE, INDEX_BITS
-from handwave.search import Search, ration
+from handwave.kernels.search import DOUBTFUL, EXTRA_ROWS, FAR, FINE, INDEX_BITS, SPARE_ROWS
+from handwave.search import Search
 from handwave.table import DTW, FRAMES, Templates
 from handwave_host.learn.distance import RADIUS, FeatureArray, sketches, unpack, warp_band
 
@@ -32,14 +32,15 @@ class HostSearch(Search):
 
     def _warp(self, query: FeatureArray, matches: list[int]) -> None:
         k = len(self.top)
-        rows_left = ration(k)
+        ration = k * FRAMES + SPARE_ROWS
         for template, near, rows, distance in self._candidates(query):
             best = matches[k - 1] >> INDEX_BITS
             step = near * 7 // 4 // FRAMES  # the least that a row is expected to add
-            if rows_left <= 0 or near + FRAMES * step > best:
+            extra = min(max(best - DOUBTFUL, 0), EXTRA_ROWS)
+            if ration + extra <= 0 or near + FRAMES * step > best:
                 return
             for done, least in enumerate(rows, 1):
-                rows_left -= 1
+                ration -= 1
                 if least + (FRAMES - done) * step > best:
                     break
             else:
