@@ -126,6 +126,7 @@ def map_labels(atlas: Atlas) -> list[tuple[str, float, float]]:
 
 def _islands(labels: NDArray[np.object_], points: Floats) -> Iterator[tuple[str, Floats]]:
     """The thick of each label's points, and of up to two crowds of them far from that."""
+    reach = max(170, 600 / np.sqrt(len(set(labels))))  # fewer gestures have wider islands
     for label in dict.fromkeys(labels):
         own = points[labels == label]
         apart = np.linalg.norm(own[:, None] - own, axis=2)
@@ -133,7 +134,7 @@ def _islands(labels: NDArray[np.object_], points: Floats) -> Iterator[tuple[str,
         for _ in range(3):
             centre = crowds.argmax()
             yield label, own[centre]
-            crowds[apart[centre] < 170] = 0
+            crowds[apart[centre] < reach] = 0
             if crowds.max() < max(2, len(own) / 10):
                 break
 

@@ -25,7 +25,7 @@ _TEMPLATES_EACH = 1, 2, 4, 8, 16
 # The side trials use samples of the takes, so their cost does not grow with the recordings.
 _TRAINED_EACH = 24
 _TRAINED_S = 600
-_TESTED = 200
+_TESTED = 150
 
 
 def evaluate(
