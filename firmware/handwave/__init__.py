@@ -12,19 +12,24 @@ from handwave.errors import HandwaveError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from handwave.feed import Feed
     from handwave.recognizer import Recognizer
 
-__all__ = ("HandwaveError", "Recognizer")
+__all__ = ("Feed", "HandwaveError", "Recognizer")
 
 _ON_BOARD = sys.implementation.name == "micropython"
 
 
 def __getattr__(name: str) -> object:
-    # The recogniser needs a board; the rest of the package also serves the host.
+    # Each part costs RAM, so it is imported when it is first used.
     if name == "Recognizer":
         from handwave.recognizer import Recognizer
 
         return Recognizer
+    if name == "Feed":
+        from handwave.feed import Feed
+
+        return Feed
     if _ON_BOARD:  # where `from handwave import module` ends here, instead of going on to import it
         return getattr(__import__("handwave." + name), name)
     raise AttributeError(name)

@@ -5,11 +5,12 @@ from time import sleep_us
 from machine import I2C, Pin
 
 from handwave.errors import HandwaveError
-from handwave.wiring import choose_pins
 
 
 class Bus:
     def __init__(self, scl: "int | None" = None, sda: "int | None" = None) -> None:
+        from handwave.wiring import choose_pins  # here, so that it can be unloaded afterwards
+
         self.scl, self.sda = choose_pins(scl, sda)
         self.name = f"scl={self.scl}, sda={self.sda}"
 

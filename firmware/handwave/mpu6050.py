@@ -70,6 +70,8 @@ class MPU6050:
     `warning` is a doubt about the chip, or None.
     """
 
+    has_gyro = True
+
     def __init__(
         self, bus: "Bus | SharedBus", rate_hz: int, accel_range: int, gyro_range: int
     ) -> None:
@@ -192,6 +194,8 @@ class MPU6050:
 
     def _identify(self) -> None:
         answers = find_chips(self._i2c)
+        if self._recovery:  # with the sensor unplugged, a clock chip must not get its settings
+            answers = [found for found in answers if found[0] == self.address or found[1] in PARTS]
         if not answers:
             raise HandwaveError(
                 f"No sensor at 0x68 or 0x69 on {self._bus.name}. "

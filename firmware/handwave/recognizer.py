@@ -1,31 +1,47 @@
 """Gestures from a sensor: the driver and the pipeline, wired together."""
 
-from time import sleep_ms
+import gc
+import os
+import sys
+import time
 
-from micropython import const
-
-from handwave.bus import Bus, SharedBus
-from handwave.kernels.segment import PEAK
-from handwave.mpu6050 import BURST, MPU6050
-from handwave.pipeline import Pipeline
-from handwave.table import Table
+from .errors import HandwaveError
+from .kernels.segment import PEAK
+from .pipeline import Pipeline
+from .search import Search
+from .segmenter import SAMPLE_BYTES
+from .table import Table
+from .viper import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from machine import I2C
+    from collections.abc import Callable
 
-    from handwave.event import Event
+    from machine import I2C, Pin
+
+    from .event import Event
+    from .feed import Feed
+    from .marker import Marker
+    from .mounting import Mounting
+    from .mpu6050 import MPU6050
+    from .teaching import Lesson
 
 _MOVING_MS = const(50)
 _RESTING_MS = const(170)  # what gathers meanwhile fits one burst
+_BUTTON_MS = const(20)
+_SAMPLE_MS = const(20)
+_ENOENT = const(2)
 
 
 class Recognizer:
     """Names the gestures of `table`, a Table or the path of one. Use `for`, `async for` or `poll`.
 
     The sensor is on the pins `scl` and `sda`, by default those remembered on the board, or on the
-    program's own bus `i2c`. With `refusals`, refused motion gives events too, whose label is None.
-    Every event is the same object, filled in anew: keep `event.copy()`.
+    program's own bus `i2c`; or it is a `Feed`. With `refusals`, refused motion gives events too,
+    whose label is None. Every event is the same object, filled in anew: keep `event.copy()`.
+
+    With `marked`, a gesture lasts as long as the program says with `mark`; with `button`, as long
+    as that GPIO is pulled to ground. With `create`, a missing table is an empty one, to `teach`.
 
     Sensor faults do not raise. They drop the gesture under way, and show in `sensor.faults` and
     `sensor.problem` until the sensor is back.
@@ -38,52 +54,140 @@ class Recognizer:
         scl: "int | None" = None,
         sda: "int | None" = None,
         i2c: "I2C | None" = None,
+        sensor: "Feed | None" = None,
         refusals: bool = False,
+        marked: bool = False,
+        button: "int | None" = None,
+        create: bool = False,
+        search: "type[Search]" = Search,
     ) -> None:
+        self.path = table if isinstance(table, str) else None
         if isinstance(table, str):
-            table = Table.load(table)
+            table = Table() if create and _is_missing(table) else Table.load(table)
+        if sensor and table.labels and table.has_gyro and not sensor.has_gyro:
+            raise HandwaveError("This table needs a gyroscope. Train one from takes without it.")
+        if search is Search and sys.implementation.name != "micropython":
+            raise HandwaveError("Pass search=HostSearch, from handwave_host.learn.search.")
         self.table = table
         self.refusals = refusals
-        self._pipeline = Pipeline(table)
-        bus = Bus(scl, sda) if i2c is None else SharedBus(i2c)
-        self.sensor = MPU6050(bus, table.rate_hz, table.accel_range, table.gyro_range)
+        self.search = search
+        self.lesson: Lesson | None = None
+        self._marked = marked or button is not None
+        self._marker: Marker | None = None
+        # The large buffers come first, while the heap is still in one piece.
+        self.use(Pipeline(table, search))
+        self._mounting = None if sensor else _remembered_mounting()
+        if search is Search:
+            _check_kernels(self.pipeline, bool(self._mounting))
+        self.sensor: MPU6050 | Feed = sensor or _start_mpu6050(table, scl, sda, i2c)
+        self._burst = len(self.sensor.samples) // SAMPLE_BYTES
+        self._button: Pin | None = None
+        if button is not None:
+            from .marker import open_button
+
+            self._button = open_button(button)
+
+    def use(self, pipeline: Pipeline) -> None:
+        """Send the samples through `pipeline` from now on."""
+        self.pipeline = pipeline
+        self._stage: Pipeline | Marker = pipeline
+        if self._marked:
+            from . import marker
+
+            self._stage = self._marker = marker.Marker(pipeline)
         self._fed = False
         # No gesture can begin and end within its closing pause, so this delays none.
-        pause_ms = table.pause_samples * 1000 // table.rate_hz
+        pause_ms = pipeline.table.pause_samples * _SAMPLE_MS
         self._resting_ms = max(_MOVING_MS, min(_RESTING_MS, pause_ms))
-        if self.sensor.warning:
-            print(self.sensor.warning)
+
+    def release(self) -> None:
+        """Free the pipeline's RAM. `use` must follow."""
+        del self.pipeline, self._stage
+        self._marker = None
+        gc.collect()
 
     def poll(self) -> "Event | None":
         """The next event, or None if there is none yet. Call it at least twice a second."""
-        pipeline = self._pipeline
-        count = BURST  # a full burst may have left samples behind
+        if self._button:
+            self.mark(not self._button())
+        more = True
         while True:
             while self._fed:
-                event = pipeline.next_event()
+                event = self._stage.next_event()
                 if event is None:
                     self._fed = False
+                elif self.lesson:
+                    self.lesson.go_on(self)
                 elif self.refusals or event.label is not None:
                     return event
-            if count < BURST:
+            if not more:
                 return None
-            count = self.sensor.read()
-            if count > 0:
-                pipeline.feed(self.sensor.samples, count)
-                self._fed = True
-            elif count:
-                pipeline.gap()
+            more = self._read()
+
+    def _read(self) -> bool:
+        """Pass on one burst of samples, and say whether it may have left some behind."""
+        count = self.sensor.read()
+        if count > 0:
+            if self._mounting:
+                self._mounting.turn(self.sensor.samples, count)
+            self._stage.feed(self.sensor.samples, count)
+            self._fed = True
+        elif count:
+            self._stage.gap()
+        return count == self._burst
 
     def wait_ms(self) -> int:
         """How long the next `poll` can wait without making an event more than 50 ms late."""
-        return _MOVING_MS if self._pipeline.segmenter.state[PEAK] else self._resting_ms
+        if self._marker:
+            return _BUTTON_MS
+        pipeline = self.pipeline
+        if pipeline.segmenter.state[PEAK]:
+            return _MOVING_MS
+        if pipeline.tracker:  # it may have news at its next window, even after a calm
+            return min(self._resting_ms, pipeline.tracker.wait * _SAMPLE_MS + _SAMPLE_MS // 2)
+        return self._resting_ms
+
+    def mark(self, held: object) -> None:
+        """Say whether a gesture is under way, as a held button does. `poll` gives its event."""
+        marker = self._marker
+        if not marker:
+            raise HandwaveError("To mark gestures, make the Recognizer with marked=True.")
+        if bool(held) != marker.held:
+            while self._read():
+                pass
+            marker.mark(bool(held))
+
+    def teach(
+        self, label: str, takes: int = 3, on_take: "Callable[[int], object] | None" = None
+    ) -> None:
+        """Learn `label` from the next `takes` gestures that are alike, and save the table.
+
+        It returns at once: the lesson goes on within `poll`, which gives no events meanwhile.
+        After each gesture `on_take` gets the number still wanted, and 0 once the table is saved.
+        """
+        from .teaching import begin
+
+        begin(self, label, takes, on_take)
+
+    def stop_teaching(self) -> None:
+        """Give up the lesson, if there is one. The table stays as it was."""
+        if self.lesson:
+            from .teaching import resume
+
+            resume(self)
+
+    def forget(self, label: str) -> None:
+        """Take a gesture out of the table, and save that."""
+        from .teaching import forget
+
+        forget(self, label)
 
     def __iter__(self) -> "Recognizer":
         return self
 
     def __next__(self) -> "Event":
         while (event := self.poll()) is None:
-            sleep_ms(self.wait_ms())
+            time.sleep_ms(self.wait_ms())
         return event
 
     def __aiter__(self) -> "Recognizer":
@@ -95,3 +199,51 @@ class Recognizer:
         while (event := self.poll()) is None:
             await asyncio.sleep_ms(self.wait_ms())
         return event
+
+
+def _is_missing(path: str) -> bool:
+    try:
+        os.stat(path)
+    except OSError as error:
+        return error.errno == _ENOENT
+    return False
+
+
+def _check_kernels(pipeline: Pipeline, mounted: bool) -> None:
+    from .selfcheck import check
+
+    check(pipeline.segmenter, bool(pipeline.tracker), mounted)
+    del check
+    _unload("selfcheck")
+
+
+def _unload(*names: str) -> None:
+    """Give back the RAM of modules that have done their work. None of them has native code."""
+    for name in names:
+        if sys.modules.pop("handwave." + name, None):
+            delattr(sys.modules["handwave"], name)
+    gc.collect()
+
+
+def _remembered_mounting() -> "Mounting | None":
+    from . import settings
+
+    if (axes := settings.mounting()) == "+x+y+z":
+        return None
+    from .mounting import Mounting
+
+    return Mounting(axes)
+
+
+def _start_mpu6050(
+    table: Table, scl: "int | None", sda: "int | None", i2c: "I2C | None"
+) -> "MPU6050":
+    from .bus import Bus, SharedBus
+    from .mpu6050 import MPU6050
+
+    bus = Bus(scl, sda) if i2c is None else SharedBus(i2c)
+    _unload("settings", "wiring")
+    sensor = MPU6050(bus, table.rate_hz, table.accel_range, table.gyro_range)
+    if sensor.warning:
+        print(sensor.warning)
+    return sensor

@@ -235,3 +235,14 @@ def test_the_pins_of_the_link_are_refused(micropython, chip, pin):
             Bus()
             Bus(scl=4, sda={pin})
         """)
+
+
+def test_a_stranger_is_left_alone_while_the_sensor_is_away(drive):
+    assert drive("""
+        world.address = 0x69
+        sensor = start()
+        world.address, world.who_am_i = 0x68, 0  # such as a clock chip
+        rig.blocks["registers"][0x19] = 77
+        listen(sensor, 2000)
+        report(rig.blocks["registers"][0x19], sensor.problem[:9])
+    """) == [[77, "No sensor"]]

@@ -5,7 +5,8 @@ import textwrap
 
 import pytest
 
-from handwave_host.sim.gestures import make_takes
+from handwave_host.learn import train
+from handwave_host.sim.gestures import Ongoing, make_takes
 from handwave_host.sim.playlist import motion_of
 
 LABELS = ["circle", "zigzag", "flick"]
@@ -159,3 +160,101 @@ def test_a_fault_drops_only_the_gesture_that_it_damages(run, fault):
         report([found + labels(recognizer, 18000), sum(recognizer.sensor.faults.values())])
     """)
     assert (found, faults) == (LABELS[1:], 1)
+
+
+def test_the_remembered_mounting_turns_the_samples(run, tmp_path):
+    [as_it_is, turned] = run("""
+        import io, struct
+
+        upright, motion = open("motion", "rb").read(), io.BytesIO()
+        for at in range(0, len(upright), 6):
+            x, y, z = struct.unpack_from(">3h", upright, at)
+            motion.write(struct.pack(">3h", -y, x, z))
+        for axes in "+x+y+z", "+y-x+z":
+            __import__("handwave.settings")
+            sys.modules["handwave.settings"].load = lambda: {"mounting": axes}
+            recognizer = handwave.Recognizer(TABLE)
+            rig.play(motion)
+            report(labels(recognizer, 16000))
+    """)
+    assert turned == LABELS != as_it_is
+
+
+MARKED = """
+    def wave(recognizer, levels, mark):
+        play()
+        found, began = [], clock.now_ms()
+        for at_ms in range(0, 16000, 20):
+            clock.sleep_ms(began + at_ms - clock.now_ms())
+            if at_ms in levels:
+                mark(levels[at_ms])
+            if event := recognizer.poll():
+                found.append([event.label, at_ms])
+        report(found)
+"""
+
+
+def test_only_marked_motion_is_named_and_a_bounce_is_no_release(run):
+    assert (
+        run(f"""{MARKED}
+    def press(level):
+        rig.blocks["grounded"][0] = level
+
+    levels = {{1500: 1, 1520: 0, 1540: 1, 2200: 0, 2300: 1, 3000: 0}}
+    marked = handwave.Recognizer(TABLE, marked=True, refusals=True)
+    wave(marked, levels, marked.mark)
+    wave(handwave.Recognizer(TABLE, button=0, refusals=True), levels, press)
+    """)
+        == [[["circle", 3200]]] * 2
+    )
+
+
+def test_a_mark_with_a_gap_in_it_or_too_long_for_the_ring_is_dropped(run):
+    assert run(f"""{MARKED}
+    recognizer = handwave.Recognizer(TABLE, marked=True, refusals=True)
+
+    def mark(level):
+        if level == "fault":
+            world.stolen_bytes = 1
+        else:
+            recognizer.mark(level)
+
+    wave(recognizer, {{1000: 1, 1200: "fault", 3000: 0}}, mark)
+    wave(recognizer, {{0: 1, 12000: 0}}, mark)
+    wave(recognizer, {{1500: 1, 3000: 0}}, mark)
+    """) == [[], [], [["circle", 3200]]]
+
+
+def test_repeating_events_wait_no_longer_than_others(micropython, tmp_path):
+    table = train(make_takes([Ongoing("squat", 10)], 3), repeating=["squat"]).table
+    (tmp_path / "table").write_bytes(table.data)
+    (tmp_path / "motion").write_bytes(motion_of(make_takes([Ongoing("squat", 8)], 1, seed=3), 6))
+    output = micropython(
+        PRELUDE
+        + textwrap.dedent("""
+        world.noise = 0
+        for eager in True, False:
+            recognizer, times = handwave.Recognizer(TABLE), []
+            play()
+            began = clock.now_ms()
+            while clock.now_ms() - began < 15000:
+                while recognizer.poll():
+                    times.append(clock.now_ms() - began)
+                clock.sleep_ms(5 if eager else recognizer.wait_ms())
+            report(times)
+        """),
+        "table",
+    )
+    eager, patient = map(json.loads, output.splitlines())
+    assert len(eager) > 3
+    assert all(-5 <= late - soon <= 50 for soon, late in zip(eager, patient, strict=True))
+
+
+def test_only_what_is_used_stays_loaded(run):
+    [loaded] = run("""
+        handwave.Recognizer(TABLE)
+        report([name.split(".")[-1] for name in sys.modules])
+    """)
+    spared = "asyncio feed marker mounting selfcheck teaching tracker wiring"
+    assert "mpu6050" in loaded
+    assert not set(spared.split()) & set(loaded)

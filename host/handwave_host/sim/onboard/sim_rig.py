@@ -21,13 +21,20 @@ if TYPE_CHECKING:
 _Uname = namedtuple("_Uname", ("sysname", "nodename", "release", "version", "machine"))
 
 
-class _Os:
+class _Module:
+    """Stands in for a module: older versions cannot import an object's own methods."""
+
+    def __init__(self, source: object) -> None:
+        for name in dir(source):
+            if not name.startswith("_"):
+                setattr(self, name, getattr(source, name))
+
+
+class _Os(_Module):
     """The module `os`, with the `uname` that the unix build lacks."""
 
     def __init__(self, chip: str) -> None:
-        for name in dir(os):
-            if not name.startswith("_"):
-                setattr(self, name, getattr(os, name))
+        super().__init__(os)
         release = ".".join(str(part) for part in sys.implementation.version[:3])
         self.uname = lambda: _Uname(
             "esp32", "esp32", release, release, "Virtual board with " + chip
@@ -41,16 +48,17 @@ class Rig:
         chip: str = "ESP32",
         memory: "bytearray | None" = None,
         clock: "Any" = None,
+        sensor: "type[Chip]" = Chip,
     ) -> None:
         world = World(memory)
         self.world, self.blocks = world.numbers, world.blocks
         self.clock = clock or SimulatedClock(first_tick_ms)
-        self.sensor = Chip(world, self.clock, None)
+        self.sensor = sensor(world, self.clock, None)
         sim_machine.attach(world, self.sensor, self.clock)
         modules: Any = sys.modules
         modules["os"] = _Os(chip)
         if clock is None:
-            modules["time"] = self.clock
+            modules["time"] = _Module(self.clock)
 
     def play(self, motion: "Any", loop: bool = False) -> None:
         """Move the sensor, from now on, as the open motion file says."""

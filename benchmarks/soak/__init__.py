@@ -1,0 +1,1 @@
+"""Days of simulated use with random faults."""

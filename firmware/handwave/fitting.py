@@ -1,0 +1,132 @@
+"""What a few takes say about a table: its settings, and a gesture's templates and limit."""
+
+from array import array
+
+from .editing import extended, settings_of
+from .errors import HandwaveError
+from .features import MIN_MOTION, ONE_G, Features
+from .kernels.search import FAR, INDEX_BITS
+from .limits import first_limit, habit, roughness
+from .search import Search
+from .table import BACKGROUND, FRAMES, MAX_SAMPLES, NO_HABIT, WORDS, Table, Templates
+from .viper import const
+
+_TILT_GAIN = const(3)  # one gesture cannot show how much tilt will matter among the later ones
+SHIFTS = (0, 2, -2)  # each adds a template to those of the takes
+
+
+def _median(values: "list[int]") -> int:
+    return sorted(values)[len(values) // 2]
+
+
+def fit_features(takes: "list[Features]", table: Table) -> None:
+    """Set how a table without templates describes gestures, from the takes of its first."""
+    table.has_gravity = int(_median([take.gravity for take in takes]) > ONE_G // 2)
+    table.aligned = table.has_gravity
+    table.tilt_gain = _TILT_GAIN * table.has_gravity
+    if table.aligned:  # any take's is as good a reference as their mean, and has the right length
+        up = [max(-4096, min(4096, part)) for part in takes[-1].up_q12]
+        table.up_x_q12, table.up_y_q12, table.up_z_q12 = up
+    for take in takes:
+        take.describe(table)
+    table.accel_log_q4 = _median([take.accel_log_q4 for take in takes])
+    table.gyro_log_q4 = _median([take.gyro_log_q4 for take in takes])
+    table.length_log_q4 = _median([take.length_log_q4 for take in takes])
+    for take in takes:
+        take.describe_traits(table)
+
+
+def alike(
+    takes: "list[Features]", table: Table, search: "type[Search]", slack_q3: int
+) -> "list[Features]":
+    """The most takes that one of them would accept, with its limit widened by `slack_q3`."""
+    finder = search(_packed(takes), table.metric, len(takes))
+    most: list[Features] = []
+    for take in takes:
+        finder.find(take.words)
+        limit = first_limit(table, roughness(take.words), FAR) * (8 + slack_q3) >> 3
+        near = [match for match in finder.top if match >> INDEX_BITS <= limit]
+        if len(near) >= len(most):
+            most = [takes[match & (1 << INDEX_BITS) - 1] for match in near]
+    return most
+
+
+def learned(
+    table: Table, draft: Table, label: str, takes: "list[Features]", search: "type[Search]"
+) -> Table:
+    """`table` with `takes` of `label`, which were described for the settings of `draft`."""
+    settings = settings_of(draft)
+    _fit_segmenter(takes if label != BACKGROUND else [], table, settings)
+    templates = [take.words for take in takes]
+    if label == BACKGROUND:
+        return extended(table, settings, label, 0, templates)
+    limit = 0 if label in table.labels else _limit(table, settings, label, takes, search)
+    templates += [_mean(takes, shift) for shift in SHIFTS]
+    more = extended(table, settings, label, limit, templates)
+    new = habit(takes, more)
+    more.habits[label] = _either(table.habits.get(label, NO_HABIT), new) if not limit else new
+    return more
+
+
+def _fit_segmenter(takes: "list[Features]", table: Table, settings: Table) -> None:
+    """Let it find these takes, and all that it found before."""
+    start, stop, longest = [table.start_level], [table.stop_level], [table.longest_samples]
+    if takes:
+        if not table.one_shot:
+            start, stop, longest = [], [], []
+        peak = _median([take.peak for take in takes])
+        start.append(max(MIN_MOTION, peak // 5))
+        stop.append(max(2, peak // 100))
+        longest.append(_median([take.length for take in takes]) * 5 // 2 + table.rate_hz)
+    settings.start_level, settings.stop_level = min(start), min(stop)
+    settings.longest_samples = min(MAX_SAMPLES, max(longest))
+
+
+def _limit(
+    table: Table, settings: Table, label: str, takes: "list[Features]", search: "type[Search]"
+) -> int:
+    """A new gesture's limit. One that the table cannot tell from another is not learned."""
+    rough = sum(roughness(take.words) for take in takes) // len(takes)
+    if not table.one_shot:
+        return first_limit(settings, rough, FAR)
+    others, own = search(table.one_shot, table.metric, 1), search(_packed(takes), table.metric, 2)
+    rivals, confused = [], []
+    for take in takes:
+        others.find(take.words)
+        own.find(take.words)
+        rivals.append(others.top[0] >> INDEX_BITS)
+        if rivals[-1] < own.top[1] >> INDEX_BITS < FAR:
+            confused.append(table.one_shot.owners[others.top[0] & (1 << INDEX_BITS) - 1])
+    if len(confused) == len(takes) and min(confused) == max(confused):
+        raise HandwaveError(
+            f"“{label}” is too like “{table.labels[confused[0]]}” to be told from it. "
+            "Show another motion, or forget that gesture first."
+        )
+    return first_limit(settings, rough, _median(rivals))
+
+
+def _either(old: "tuple[int, ...]", new: "tuple[int, ...]") -> "tuple[int, ...]":
+    """A habit that covers both: the smaller size, and no way of holding if theirs differ."""
+    same = sum(a * b for a, b in zip(old[1:], new[1:])) > 48 * 64
+    return (min(old[0], new[0]),) + (old if same else NO_HABIT)[1:]
+
+
+def _mean(takes: "list[Features]", shift: int) -> "array[int]":
+    """The mean of the takes as a template, caught `shift` frames late."""
+    words = array("I")
+    for frame in range(WORDS):
+        at = max(0, min(FRAMES - 1, frame + shift)) if frame < FRAMES else frame
+        word = 0
+        for bit in range(0, 30, 5):
+            total = sum(take.words[at] >> bit & 31 for take in takes)
+            word |= (total + len(takes) // 2) // len(takes) << bit
+        words.append(word)
+    return words
+
+
+def _packed(takes: "list[Features]") -> Templates:
+    templates = Templates()
+    for take in takes:
+        templates.words.extend(take.words)
+        templates.owners.append(0)
+    return templates

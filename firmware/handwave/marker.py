@@ -1,0 +1,63 @@
+"""Gestures whose start and end the program marks, as a wand's button does."""
+
+from .errors import HandwaveError
+from .segmenter import SAMPLE_BYTES
+from .table import MAX_SAMPLES
+from .viper import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from machine import Pin
+
+    from .event import Event
+    from .pipeline import Pipeline
+
+_BEFORE = const(5)  # samples: 0.1 s before the press
+_AFTER = const(10)  # and 0.2 s after the release, within which a new press is only a bounce
+_SPOILED = MAX_SAMPLES + 1
+
+
+def open_button(gpio: int) -> "Pin":
+    from machine import Pin
+
+    try:
+        return Pin(gpio, Pin.IN, Pin.PULL_UP)
+    except ValueError:
+        raise HandwaveError(f"This board has no GPIO {gpio} for a button. Check the number.")
+
+
+class Marker:
+    """Takes a pipeline's place, and has it name the marked stretches instead of its own cuts."""
+
+    def __init__(self, pipeline: "Pipeline") -> None:
+        self.held = False
+        self._pipeline = pipeline
+        self._length = 0  # of the marked stretch; between two, of the lead-in at hand
+        self._left = 0  # the samples still wanted after the release
+        self._event: Event | None = None
+
+    def mark(self, held: bool) -> None:
+        self.held = held
+        self._left = 0 if held else _AFTER
+
+    def feed(self, samples: bytearray, count: int) -> None:
+        segmenter, at = self._pipeline.segmenter, 0
+        while at < count * SAMPLE_BYTES:
+            at = segmenter.take(samples, at, count * SAMPLE_BYTES)
+        if self.held or self._left > count:
+            self._length = min(self._length + count, _SPOILED)
+            self._left = max(0, self._left - count)
+            return
+        if self._left:
+            first = segmenter.clock - count - self._length
+            self._event = self._pipeline.name(first, self._length + self._left) or self._event
+            self._left = 0
+        self._length = min(self._length + count, _BEFORE)
+
+    def gap(self) -> None:
+        self._pipeline.gap()
+        self._length = _SPOILED if self.held or self._left else 0
+
+    def next_event(self) -> "Event | None":
+        event, self._event = self._event, None
+        return event

@@ -1,0 +1,112 @@
+"""Runs the kernels on a made-up gesture, and compares what they give with known answers.
+
+Some MicroPython versions have compiled viper wrongly, and wrong code names gestures wrongly
+without any other sign. `python -m handwave_host.sim.known_answers` rewrites the answers.
+"""
+
+from binascii import crc32
+
+from .errors import HandwaveError
+from .features import Features
+from .kernels.segment import HAS_GYRO, LENGTH, LONGEST, PAUSE, PEAK, START_LEVEL, STOP_LEVEL
+from .kernels.vote import vote
+from .search import Search
+from .segmenter import SAMPLE_BYTES, Segmenter
+from .table import DTW, EUCLIDEAN, Table, Templates
+from .viper import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
+    from collections.abc import Iterator
+
+KNOWN = {
+    "segment": 0x139125AD,
+    "describe": 0x2419B358,
+    "search": 0x0A58FC61,
+    "vote": 0x0029A000,
+    "rhythm": 0x32F09273,
+    "mounting": 0x1EEF20AA,
+}
+
+_SAMPLES = const(72)
+_REST = const(24)  # of them, at the start
+
+
+def check(segmenter: Segmenter, repeating: bool, mounted: bool) -> None:
+    """It borrows a new `segmenter`, as a second ring would cost too much RAM.
+
+    The kernels for repeating gestures and for a mounting are loaded only if they are needed.
+    """
+    own = segmenter.state[:]
+    for kernels, checksum in answers(segmenter, Search, repeating, mounted):
+        if checksum != KNOWN[kernels]:
+            raise HandwaveError(
+                f"Handwave's self-check failed: its {kernels} kernels give wrong answers on this "
+                "board. Install it with `handwave deploy`, or update MicroPython."
+            )
+    segmenter.state[:] = own
+    segmenter.reset()
+
+
+def answers(
+    segmenter: Segmenter, search: "type[Search]", repeating: bool, mounted: bool
+) -> "Iterator[tuple[str, int]]":
+    """Each module of kernels, and a checksum of its results."""
+    table, samples = Table(), _gesture()
+    table.aligned, table.size_gain, table.length_gain = 1, 0, 0
+    state = segmenter.state
+    state[HAS_GYRO], state[START_LEVEL], state[STOP_LEVEL] = 1, 60, 6
+    state[PAUSE] = state[LONGEST] = 200
+    segmenter.take_all(samples)
+    yield "segment", _checksum(segmenter.ring) ^ state[PEAK] ^ state[LENGTH]
+
+    features, templates = Features(), Templates()
+    for number in range(3):
+        table.has_gyro = number & 1
+        features.measure(segmenter, 0, _SAMPLES - 5 * number)
+        features.describe(table)
+        templates.words.extend(features.words)
+        templates.owners.append(number >> 1)
+    yield "describe", _checksum(templates.words)
+
+    # With k for all templates, the search leaves none early.
+    warped, straight = search(templates, DTW, 3), search(templates, EUCLIDEAN, 3)
+    warped.find(features.words)
+    straight.find(features.words)
+    yield "search", _checksum(warped.top, straight.top)
+    yield "vote", vote(warped.top, templates.owners, 3)
+
+    if repeating:
+        from .rhythm import Window, WindowSearch
+
+        window, finder = Window(segmenter.ring, 1), WindowSearch(templates, 3)
+        window.describe(_SAMPLES, _SAMPLES)
+        finder.find(window.features)
+        period_q4 = window.period_q4(_SAMPLES, _SAMPLES - _REST)
+        yield "rhythm", _checksum(window.features, finder.top) ^ period_q4
+
+    if mounted:
+        from .mounting import Mounting
+
+        Mounting("-y+z-x").turn(samples, _SAMPLES)
+        yield "mounting", _checksum(samples)
+
+
+def _gesture() -> bytearray:
+    """Rest, and then a triangle wave with another phase and size on each axis."""
+    samples = bytearray(_SAMPLES * SAMPLE_BYTES)
+    for at in range(_SAMPLES * 6):
+        time, axis = at // 6, at % 6
+        value = 1100 if axis < 3 else -40
+        if time >= _REST:
+            value += (abs((time + 3 * axis) % 14 - 7) - 3) * (301 + 90 * axis)
+        samples[2 * at], samples[2 * at + 1] = value >> 8 & 0xFF, value & 0xFF
+    return samples
+
+
+def _checksum(*buffers: "array[int] | bytearray") -> int:
+    checksum = 0
+    for buffer in buffers:
+        checksum = crc32(buffer, checksum)
+    return checksum & 0x3FFFFFFF

@@ -1,0 +1,161 @@
+"""Learning and forgetting gestures on the board."""
+
+from . import editing, fitting
+from .errors import HandwaveError
+from .event import Event
+from .features import Features
+from .kernels.segment import CLOCK
+from .pipeline import Pipeline
+from .table import BACKGROUND, MAX_GESTURES, MAX_LABEL_BYTES, MAX_SAMPLES, MAX_TEMPLATES, Table
+from .viper import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .recognizer import Recognizer
+    from .search import Search
+
+_MOST_TAKES = const(8)
+_MOST_SLACK_Q3 = const(6)
+
+
+class Lesson(Pipeline):
+    """A pipeline that keeps each gesture as a take, until enough of them are alike."""
+
+    def __init__(
+        self,
+        draft: Table,
+        search: "type[Search]",
+        label: str,
+        takes: int,
+        on_take: "Callable[[int], object] | None",
+    ) -> None:
+        super().__init__(draft, search)
+        self.label = label
+        self.wanted = self._takes = takes
+        self._on_take = on_take
+        self._seen: list[Features] = []
+        self._shown = 0
+        self._taken = Event()
+
+    def name(self, first: int, length: int) -> "Event | None":
+        take = Features()
+        if not take.measure(self.segmenter, first, length):
+            return None
+        take.describe(self.table)
+        # A stray may follow each take, as when the hand goes back to where it started.
+        self._seen = self._seen[2 - 2 * self._takes :] + [take] if self._takes > 1 else [take]
+        self._shown += 1
+        return self._taken
+
+    def go_on(self, recognizer: "Recognizer") -> None:
+        """Look at the latest take. With enough, the lesson ends, even if that raises."""
+        table, search, good = recognizer.table, recognizer.search, self._seen
+        if not table.one_shot:
+            fitting.fit_features(good, self.table)
+        if self.label != BACKGROUND:
+            # Some gestures vary more than most: their lesson must end too.
+            slack_q3 = max(0, min(_MOST_SLACK_Q3, self._shown - 2 * self._takes + 1))
+            good = fitting.alike(good, self.table, search, slack_q3)
+        self.wanted = max(0, self._takes - len(good))
+        if not self.wanted:
+            if not table.one_shot:
+                fitting.fit_features(good, self.table)
+            clock = self.segmenter.clock
+            self._seen = []
+            del self.segmenter  # its ring makes room for the next
+            _adopt(
+                recognizer,
+                clock,
+                lambda: fitting.learned(table, self.table, self.label, good, search),
+            )
+        if self._on_take:
+            self._on_take(self.wanted)
+
+
+def begin(
+    recognizer: "Recognizer", label: str, takes: int, on_take: "Callable[[int], object] | None"
+) -> None:
+    table = recognizer.table
+    _check(table, label, takes)
+    draft = editing.settings_of(table)
+    if not table.labels:
+        draft.has_gyro = int(recognizer.sensor.has_gyro)
+    # The new gesture may be gentler or longer than any so far.
+    draft.start_level = min(table.start_level, Table.start_level)
+    draft.stop_level = min(table.stop_level, Table.stop_level)
+    draft.longest_samples = MAX_SAMPLES
+    clock = recognizer.pipeline.segmenter.clock
+    _release(recognizer)
+    try:
+        recognizer.lesson = Lesson(draft, recognizer.search, label, takes, on_take)
+    except MemoryError:
+        _run(recognizer, clock, Pipeline(table, recognizer.search))
+        raise _out_of_ram()
+    _run(recognizer, clock, recognizer.lesson)
+
+
+def resume(recognizer: "Recognizer") -> None:
+    clock = recognizer.pipeline.segmenter.clock
+    _release(recognizer)
+    _run(recognizer, clock, Pipeline(recognizer.table, recognizer.search))
+
+
+def forget(recognizer: "Recognizer", label: str) -> None:
+    table = recognizer.table
+    if label not in table.labels:
+        raise HandwaveError(f"The table has no gesture “{label}”. See recognizer.table.labels.")
+    _adopt(recognizer, recognizer.pipeline.segmenter.clock, lambda: editing.without(table, label))
+
+
+def _adopt(recognizer: "Recognizer", clock: int, make: "Callable[[], Table]") -> None:
+    """Go on with the table that `make` gives if it runs and is saved, and else with the old."""
+    _release(recognizer)
+    pipeline = None
+    try:
+        table = make()
+        trial = Pipeline(table, recognizer.search)
+        if recognizer.path:
+            editing.save(table, recognizer.path)
+        recognizer.table, pipeline = table, trial
+    except MemoryError:
+        raise _out_of_ram()
+    finally:
+        if not pipeline:
+            table = trial = None  # type: ignore[assignment]
+            pipeline = Pipeline(recognizer.table, recognizer.search)
+        _run(recognizer, clock, pipeline)
+
+
+def _release(recognizer: "Recognizer") -> None:
+    recognizer.lesson = None
+    recognizer.release()
+
+
+def _run(recognizer: "Recognizer", clock: int, pipeline: Pipeline) -> None:
+    pipeline.segmenter.state[CLOCK] = clock
+    recognizer.use(pipeline)
+
+
+def _out_of_ram() -> HandwaveError:
+    return HandwaveError("The table is unchanged: the RAM is full. Forget a gesture first.")
+
+
+def _check(table: Table, label: str, takes: int) -> None:
+    if not (isinstance(label, str) and 0 < len(label.encode()) <= MAX_LABEL_BYTES):
+        raise HandwaveError(f"A label is text of 1 to {MAX_LABEL_BYTES} bytes.")
+    known = label in table.labels
+    fewest = 1 if known else table.k // 2 + 1  # fewer could never win the vote
+    if not fewest <= takes <= _MOST_TAKES:
+        raise HandwaveError(f"Teach “{label}” with {fewest} to {_MOST_TAKES} takes at a time.")
+    if known and table.labels.index(label) not in list(table.one_shot.owners):
+        raise HandwaveError(f"“{label}” is a repeating gesture. Teach it with `handwave train`.")
+    if label == BACKGROUND and not table.one_shot:
+        raise HandwaveError("Teach a gesture first, and then the background.")
+    templates = len(table.one_shot) + len(table.repeating) + takes + len(fitting.SHIFTS)
+    if templates > MAX_TEMPLATES or (not known and len(table.labels) >= MAX_GESTURES):
+        raise HandwaveError(
+            f"The table is full: it holds {MAX_GESTURES} gestures and {MAX_TEMPLATES} templates. "
+            "Forget a gesture first."
+        )

@@ -1,0 +1,97 @@
+"""Samples from another sensor, on CPython and on MicroPython."""
+
+import json
+
+import numpy as np
+import pytest
+
+from handwave import Feed, HandwaveError, Recognizer
+from handwave_host.learn.search import HostSearch
+from handwave_host.sim.gestures import make_stream
+
+LABELS = ["circle", "zigzag", "flick"]
+
+
+def readings(rate_hz):
+    script = [1.0, "circle", 1.0, "zigzag", 1.0, "flick", 1.0]
+    return (make_stream(script, 3, rate_hz).take.samples * 1000).astype(int).tolist()
+
+
+def counts(feed):
+    count = feed.read()
+    return np.frombuffer(feed.samples, ">i2").reshape(-1, 6)[:count].tolist()
+
+
+@pytest.mark.parametrize("rate_hz", [25, 50, 104, 833])
+def test_any_rate_gives_the_gestures_on_time(three_gestures, rate_hz):
+    feed = Feed(rate_hz)
+    recognizer, events = Recognizer(str(three_gestures), sensor=feed, search=HostSearch), []
+    for reading in readings(rate_hz):
+        feed.put(*reading)
+        if event := recognizer.poll():
+            events.append(event.copy())
+    assert [event.label for event in events] == LABELS
+    assert abs(events[0].start_ms - 1000) < 200
+
+
+def test_units_and_clamping():
+    feed = Feed(50)
+    feed.put(1000, -500, 99_000, 10_000, -100_000, -9_000_000)
+    assert counts(feed) == [[2048, -1024, 32766, 164, -1640, -32767]]
+
+
+def test_slow_samples_are_interpolated_and_fast_ones_averaged():
+    slow, fast = Feed(25, has_gyro=False), Feed(100, has_gyro=False)
+    for mg in 0, 1000:
+        slow.put(mg, 0, 0)
+        fast.put(mg, 0, 0)
+    assert [sample[0] for sample in counts(slow)] == [0, 0, 1024, 2048]
+    assert [sample[0] for sample in counts(fast)] == [1024]
+
+
+@pytest.mark.parametrize("fault", ["gap", "overflow"])
+def test_lost_samples_drop_their_gesture(three_gestures, fault):
+    feed = Feed(50)
+    recognizer, found = Recognizer(str(three_gestures), sensor=feed, search=HostSearch), []
+    for number, reading in enumerate(readings(50)):
+        feed.put(*reading)
+        if fault == "gap" and number == 60:
+            feed.gap()
+        if (fault == "gap" or not 10 < number < 70) and (event := recognizer.poll()):
+            found.append(event.label)
+    assert (found, feed.faults[fault]) == (LABELS[1:], 1)
+
+
+def test_mistakes_are_named(three_gestures):
+    path = str(three_gestures)
+    for mistake, words in [
+        (lambda: Feed(5), "8 to 1000"),
+        (lambda: Feed(50).put(0, 0, 1000), "has_gyro=False"),
+        (lambda: Recognizer(path, sensor=Feed(50, has_gyro=False)), "needs a gyroscope"),
+        (lambda: Recognizer(path, sensor=Feed(50)), "HostSearch"),
+        (lambda: Recognizer(path, sensor=Feed(50), search=HostSearch).mark(1), "marked=True"),
+    ]:
+        with pytest.raises(HandwaveError, match=words):
+            mistake()
+
+
+def test_on_micropython_it_needs_no_driver_and_no_heap(micropython, three_gestures, tmp_path):
+    (tmp_path / "readings").write_text(json.dumps(readings(104)))
+    source = """
+        import handwave, json, micropython, sys
+
+        def main():
+            feed, found, count = handwave.Feed(104), [None] * 3, 0
+            recognizer = handwave.Recognizer(sys.argv[1], sensor=feed)
+            readings = json.load(open("readings"))
+            micropython.heap_lock()
+            for ax, ay, az, gx, gy, gz in readings:
+                feed.put(ax, ay, az, gx, gy, gz)
+                if event := recognizer.poll():
+                    found[count] = event.label
+                    count += 1
+            micropython.heap_unlock()
+            print(json.dumps([found, "handwave.mpu6050" in sys.modules]))
+        main()
+    """
+    assert json.loads(micropython(source, three_gestures)) == [LABELS, False]

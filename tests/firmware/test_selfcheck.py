@@ -1,0 +1,66 @@
+"""The start-up check of the kernels."""
+
+import ast
+import shutil
+
+import pytest
+
+from handwave import selfcheck
+from handwave.errors import HandwaveError
+from handwave_host.board.build import SOURCE
+from handwave_host.sim.known_answers import known_answers
+
+KERNELS = sorted((SOURCE / "kernels").glob("[a-z]*.py"))
+CHECK = """
+from handwave import selfcheck
+from handwave.segmenter import Segmenter
+from handwave.table import Table
+selfcheck.check(Segmenter(Table()), True, True)
+print("passed")
+"""
+
+
+def test_the_answers_are_those_of_cpython():
+    assert known_answers() == selfcheck.KNOWN, "run: python -m handwave_host.sim.known_answers"
+    assert sorted(selfcheck.KNOWN) == [path.stem for path in KERNELS]
+
+
+def test_compiled_kernels_give_them(micropython):
+    assert micropython(CHECK) == "passed\n"
+
+
+def test_any_kernel_that_does_nothing_is_caught(micropython):
+    names = [
+        (path.stem, node.name)
+        for path in KERNELS
+        for node in ast.parse(path.read_bytes()).body
+        if isinstance(node, ast.FunctionDef)
+    ]
+    # Without these, what follows would never end, or read out of bounds.
+    names = [name for name in names if name[1] not in ("segment", "sketch", "rank", "trim")]
+    missed = micropython(f"""
+        import sys
+        for module, kernel in {names}:
+            for name in [name for name in sys.modules if name.startswith("handwave")]:
+                del sys.modules[name]
+            __import__("handwave.kernels." + module)
+            setattr(sys.modules["handwave.kernels." + module], kernel, lambda *arguments: 0)
+            try:
+                exec({CHECK!r})
+                print(kernel)
+            except Exception as error:
+                assert module + " kernels" in str(error), (kernel, error)
+    """)
+    assert missed == ""
+
+
+@pytest.mark.parametrize("module", ["segment", "describe"])
+def test_a_wrong_sign_stops_the_recognizer(micropython, three_gestures, tmp_path, module):
+    shutil.copytree(SOURCE, tmp_path / "handwave")  # beside the script, so found first
+    kernel = tmp_path / f"handwave/kernels/{module}.py"
+    kernel.write_text(kernel.read_text().replace("0 - v", "v"))
+    with pytest.raises(HandwaveError, match=f"self-check failed: its {module} kernels.*deploy"):
+        micropython(f"""
+            import handwave
+            handwave.Recognizer({str(three_gestures)!r}, sensor=handwave.Feed(50))
+        """)

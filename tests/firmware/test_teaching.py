@@ -1,0 +1,240 @@
+"""Learning on the board: the logic on CPython, and flash and RAM on MicroPython."""
+
+import json
+import shutil
+import textwrap
+from itertools import groupby
+
+import pytest
+
+from handwave import Feed, HandwaveError, Recognizer, teaching
+from handwave.table import Table
+from handwave_host.learn import classify, train
+from handwave_host.learn.search import HostSearch
+from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
+from handwave_host.sim.playlist import motion_of
+from handwave_host.tables import load_table
+
+AWKWARD = "a \"wand\", 'ręka'\n波"
+
+
+@pytest.fixture
+def path(tmp_path, three_gestures):
+    return shutil.copy(three_gestures, tmp_path / "gestures.hwt")
+
+
+def start(path, has_gyro=True, **options):
+    return Recognizer(str(path), sensor=Feed(50, has_gyro), search=HostSearch, **options)
+
+
+def show(recognizer, *motions, seed=5):
+    script = [part for motion in motions for part in (1.0, motion)] + [1.0]
+    found = []
+    for reading in (make_stream(script, seed, 50).take.samples * 1000).astype(int).tolist():
+        recognizer.sensor.put(*reading)
+        if event := recognizer.poll():
+            found.append(event.label)
+    return found
+
+
+def teach(recognizer, label, motion=None):
+    recognizer.teach(label)
+    assert show(recognizer, *[motion or label] * 3) == []
+    assert recognizer.lesson is None
+
+
+@pytest.mark.parametrize("has_gyro", [True, False])
+def test_a_board_without_a_table_learns_one_that_the_host_reads(tmp_path, has_gyro):
+    labels, path = ["circle", "zigzag", "push", "flick"], tmp_path / "new.hwt"
+    with pytest.raises(HandwaveError, match="Cannot read"):
+        start(path)
+    recognizer = start(path, has_gyro, create=True)
+    assert show(recognizer, "circle") == []
+    for label in labels:
+        teach(recognizer, label)
+    assert show(recognizer, *labels, seed=6) == labels
+    table = load_table(path)
+    assert table.has_gyro == has_gyro
+    assert [event.label for event in classify(table, make_takes(labels, 1, seed=7))] == labels
+
+
+def test_a_damaged_table_is_not_taken_for_a_missing_one(path):
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(HandwaveError, match="damaged"):
+        start(path, create=True)
+
+
+def test_strays_do_not_count_and_the_old_gestures_stay(path):
+    recognizer, wanted = start(path), []
+    recognizer.teach(AWKWARD, on_take=wanted.append)
+    assert show(recognizer, "push", "star", "twist", "star", "star", "star") == [AWKWARD]
+    assert wanted == [2, 2, 2, 1, 0]
+    assert show(start(path), "circle", "star", "push", seed=6) == ["circle", AWKWARD]
+
+
+def test_more_takes_widen_a_known_gesture(path):
+    recognizer = start(path)
+    labels = list(recognizer.table.labels)
+    teach(recognizer, "flick", "twist")
+    assert recognizer.table.labels == labels
+    assert show(recognizer, "twist", "flick", seed=6) == ["flick", "flick"]
+
+
+def test_background_silences_what_it_was_shown(path):
+    recognizer = start(path)
+    assert show(recognizer, "small_circle", seed=6) == ["circle"]
+    recognizer.teach("background", 1)
+    show(recognizer, "small_circle", seed=6)
+    assert show(recognizer, "small_circle", seed=6) == []
+    assert show(recognizer, "flick") == ["flick"]
+
+
+def test_marked_takes_teach_too(tmp_path):
+    recognizer, found = start(tmp_path / "new.hwt", create=True, marked=True), []
+    recognizer.teach("star")
+    for take in make_takes(["star"], 4, rate_hz=50):
+        for number, reading in enumerate((take.samples * 1000).astype(int).tolist()):
+            recognizer.sensor.put(*reading)
+            recognizer.mark(10 < number < len(take.samples) - 15)
+            found += [event.label] if (event := recognizer.poll()) else []
+    assert found == ["star"]
+
+
+def test_forgetting_renumbers_both_kinds_of_template(path):
+    takes = make_takes(["circle", "zigzag", Ongoing("shake", 6), Ongoing("wave", 6)], 3)
+    path.write_bytes(train(takes, repeating=["shake", "wave"]).table.data)
+    recognizer = start(path)
+    with pytest.raises(HandwaveError, match="repeating"):
+        recognizer.teach("wave")
+    recognizer.forget("circle")
+    recognizer.forget("shake")
+    teach(recognizer, "flick")
+    found = show(start(path), "circle", "zigzag", "flick", Ongoing("wave", 4))
+    assert [label for label, _ in groupby(found)] == ["zigzag", "flick", "wave"]
+    for label in "wave", "zigzag", "flick":
+        recognizer.forget(label)
+    assert load_table(path).labels == []
+
+
+def test_what_cannot_be_done_is_explained_and_changes_nothing(path, monkeypatch):
+    recognizer, before = start(path), path.read_bytes()
+    for mistake, words in [
+        (lambda: recognizer.teach(""), "1 to 255 bytes"),
+        (lambda: recognizer.teach("波" * 86), "1 to 255 bytes"),
+        (lambda: recognizer.teach("star", 0), "1 to 8 takes"),
+        (lambda: recognizer.forget("star"), "no gesture “star”"),
+        (lambda: teach(recognizer, "ring", "circle"), "too like “circle”"),
+    ]:
+        with pytest.raises(HandwaveError, match=words):
+            mistake()
+    recognizer.teach("star")
+    show(recognizer, "star")
+    recognizer.stop_teaching()
+    monkeypatch.setattr(teaching, "MAX_TEMPLATES", len(recognizer.table.one_shot) + 2)
+    with pytest.raises(HandwaveError, match="table is full"):
+        recognizer.teach("star")
+    assert show(recognizer, "star", "circle") == ["circle"]
+    assert path.read_bytes() == before
+
+
+ON_FLASH = """
+import binascii, io, json, os, struct, sys, vfs
+from sim_rig import Rig
+rig = Rig()
+from sim_flash import Flash
+import handwave, handwave.teaching
+rig.play(open("motion", "rb"), loop=True)
+
+def mount(image, journal=None):
+    vfs.mount(vfs.VfsLfs2(Flash(image, rig.world, journal)), "/flash")
+
+def table():
+    return binascii.b2a_base64(open("/flash/gestures.hwt", "rb").read()).decode()
+
+def teach(label):
+    recognizer.teach(label)
+    while recognizer.lesson:
+        recognizer.poll()
+        rig.clock.sleep_ms(50)
+
+image, journal = io.BytesIO(b"\\xff" * 65536), io.BytesIO()
+vfs.VfsLfs2.mkfs(Flash(image, rig.world))
+mount(image, journal)
+os.mkdir("/flash/lib")
+with open("/flash/gestures.hwt", "wb") as file:
+    file.write(open("gestures.hwt", "rb").read())
+recognizer = handwave.Recognizer("/flash/gestures.hwt")
+"""
+
+
+@pytest.fixture
+def on_flash(micropython, path, tmp_path):
+    (tmp_path / "motion").write_bytes(motion_of(make_takes(["star"], 3)))
+    return lambda source: micropython(ON_FLASH + textwrap.dedent(source)).splitlines()
+
+
+def test_a_power_cut_at_any_operation_leaves_the_old_or_the_new(on_flash):
+    old, taught, forgotten, *boots = on_flash("""
+        flash, start = bytearray(image.getvalue()), journal.tell()
+        print(table(), end="")
+        teach("star")
+        print(table(), end="")
+        recognizer.forget("circle")
+        print(table(), end="")
+
+        def boot(image):
+            vfs.umount("/flash")
+            mount(image)
+            os.stat("/flash/lib")
+            print(table(), end="")
+            handwave.editing.save(recognizer.table, "/flash/gestures.hwt")  # and it can save again
+
+        journal.seek(start)
+        while header := journal.read(8):
+            offset, length = struct.unpack("<II", header)
+            data, torn = journal.read(length), io.BytesIO(flash)
+            torn.seek(offset)
+            torn.write(data[: length // 2])
+            boot(torn)
+            flash[offset : offset + length] = data
+        boot(io.BytesIO(flash))
+    """)
+    assert len(boots) > 20
+    assert [table for table, _ in groupby(boots)] == [old, taught, forgotten]
+
+
+def test_a_full_flash_loses_nothing(on_flash):
+    [message, state] = on_flash("""
+        old = table()
+        try:
+            for number in range(99):
+                with open("/flash/lib/%d" % number, "wb") as file:
+                    file.write(bytes(3000))
+        except OSError:
+            pass
+        try:
+            teach("star")
+        except handwave.HandwaveError as error:
+            print(error)
+        state = [table() == old, sorted(os.listdir("/flash")), len(recognizer.table.labels)]
+        for number in range(3):
+            os.remove("/flash/lib/%d" % number)
+        teach("star")
+        print(json.dumps(state + [next(recognizer).label]))
+    """)
+    assert "unchanged. The flash is full" in message
+    assert json.loads(state) == [True, ["gestures.hwt", "lib"], 3, "star"]
+
+
+def test_a_table_too_large_for_the_ram_is_not_saved(path, monkeypatch):
+    def pipeline(table, search, real=teaching.Pipeline):
+        if "star" in table.labels:
+            raise MemoryError
+        return real(table, search)
+
+    monkeypatch.setattr(teaching, "Pipeline", pipeline)
+    recognizer = start(path)
+    with pytest.raises(HandwaveError, match="RAM is full"):
+        teach(recognizer, "star")
+    assert Table.load(str(path)).labels == recognizer.table.labels
+    assert show(recognizer, "star", "circle") == ["circle"]
