@@ -26,24 +26,16 @@ _LEAST_PEAK = const(60)
 
 
 class Cutter:
-    """`push` it samples one by one. It cuts by motion, or with `button` from press to release."""
+    """`feed` it bursts of samples. It cuts by motion, or with `button` from press to release."""
 
     def __init__(self, button: bool = False) -> None:
         table = Table()
         table.start_level, table.stop_level = _START_LEVEL, _STOP_LEVEL
         table.pause_samples, table.longest_samples = _PAUSE, _LONGEST
         self._segmenter = None if button else Segmenter(table)
-        self._peak = self._pressed_for = self._released_for = 0
-        self.gap()
-        self._whole = True  # what goes on at the start is dropped too, but nothing was lost
-
-    def gap(self) -> None:
-        """Samples were lost. The gesture under way, if any, will be dropped."""
+        self._peak = self._pressed_for = self._released_for = self._expected = 0
         self._recent = bytearray()
-        self._whole = False
-        self._settled = False
-        if self._segmenter:
-            self._segmenter.gap()
+        self._start_over(lost=False)
 
     @property
     def ready(self) -> bool:
@@ -55,14 +47,31 @@ class Cutter:
         """Whether a gesture is under way."""
         return bool(self._peak or self._pressed_for)
 
-    def push(self, sample: bytearray, pressed: bool = False) -> "bytearray | str | None":
-        """The samples of a take that has just ended, or why it was dropped, or else None."""
-        if len(self._recent) >= (_KEPT + 50) * SAMPLE_BYTES:
-            self._recent = self._last(_KEPT)
-        self._recent.extend(sample)
+    def feed(self, first: int, samples: bytes, pressed: bool = False) -> "list[bytearray | str]":
+        """The samples of each take that ends in this burst, or why it was dropped.
+
+        `first` numbers the burst's first sample, so that a jump tells of lost ones.
+        """
+        if first != self._expected:
+            self._start_over(lost=True)
+        self._expected = first + len(samples) // SAMPLE_BYTES
+        cuts = []
+        for at in range(0, len(samples), SAMPLE_BYTES):
+            if len(self._recent) >= (_KEPT + 50) * SAMPLE_BYTES:
+                self._recent = self._last(_KEPT)
+            sample = bytearray(samples[at : at + SAMPLE_BYTES])
+            self._recent.extend(sample)
+            segmenter = self._segmenter
+            if cut := self._by_motion(segmenter, sample) if segmenter else self._by_button(pressed):
+                cuts.append(cut)
+        return cuts
+
+    def _start_over(self, lost: bool) -> None:
+        """Whatever goes on now may lack its start, and will be dropped."""
+        self._recent = bytearray()
+        self._lost, self._settled = lost, False
         if self._segmenter:
-            return self._by_motion(self._segmenter, sample)
-        return self._by_button(pressed)
+            self._segmenter.gap()
 
     def _by_motion(self, segmenter: Segmenter, sample: bytearray) -> "bytearray | str | None":
         segmenter.take(sample, 0, SAMPLE_BYTES)
@@ -102,7 +111,7 @@ class Cutter:
     def _settle(self, moved: bool) -> "str | None":
         self._settled = True
         self._recent = self._last(_PAUSE)
-        return LOST if moved and not self._whole else None
+        return LOST if moved and self._lost else None
 
     def _last(self, count: int) -> bytearray:
         return self._recent[max(0, len(self._recent) - count * SAMPLE_BYTES) :]

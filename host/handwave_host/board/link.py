@@ -32,7 +32,7 @@ from handwave_host.text import shown
 DRIVER = ("__init__", "errors", "settings", "wiring", "bus", "mpu6050")
 """The modules of the firmware that it takes to read the sensor."""
 
-_ONBOARD = Path(__file__).with_name("onboard")
+ONBOARD = Path(__file__).with_name("onboard")
 _MESSAGE = re.compile(rb"@hw ([0-9a-f]{8}) (.*?)\r?\n")
 _REBOOT = b"rst:0x"
 _CHUNK = 1536
@@ -55,6 +55,10 @@ class BoardError(HandwaveError):
         elif kind != "HandwaveError":
             message = f"The board on {port} reported {kind}: {message}. Run `handwave doctor`."
         super().__init__(shown(message))
+
+    @classmethod
+    def full_flash(cls, port: str) -> "BoardError":
+        return cls(port, "OSError", "", _ENOSPC)
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ class Link:
 
     def load(self, script: str) -> None:
         """Run `onboard/SCRIPT.py` on the board, which makes its functions callable."""
-        self._run((_ONBOARD / f"{script}.py").read_bytes())
+        self._run((ONBOARD / f"{script}.py").read_bytes())
 
     def lend(self, modules: tuple[str, ...] = DRIVER) -> None:
         """Make these firmware modules importable, from RAM, whatever is on the board's flash."""
@@ -112,6 +116,11 @@ class Link:
         for kind, value in self._messages(_request(function, arguments, stream=True), patience_s):
             if kind == "item":
                 yield value
+
+    def pause(self) -> None:
+        """End an abandoned stream now, since a board waits for no reader."""
+        with suppress(HandwaveError):  # the next use of the link will say so
+            self._run(b"pass")
 
     def take_over(self) -> None:
         with self._guarded():

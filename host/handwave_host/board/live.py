@@ -9,7 +9,7 @@ with closing(stream_samples(port, stop=stop)) as bursts:
 
 import base64
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,8 @@ from handwave_host.take import Take
 RATE_HZ = Table.rate_hz
 SETUP = (RATE_HZ, Table.accel_range, Table.gyro_range)
 """The sensor is set up as for recognition, so a take is exactly what the recogniser would see."""
+
+SAMPLER = (*DRIVER, "sampler")
 
 _SILENCE_S = 4.0
 _CLIPPED = 32700  # counts
@@ -51,7 +53,12 @@ class Burst:
 
     @property
     def times_s(self) -> NDArray[np.float64]:
-        return (self.first + np.arange(len(self.data) // SAMPLE_BYTES)) / RATE_HZ
+        return np.arange(self.first, self.end) / RATE_HZ
+
+    @property
+    def end(self) -> int:
+        """The number of the sample after its last."""
+        return self.first + len(self.data) // SAMPLE_BYTES
 
 
 def stream_samples(
@@ -69,27 +76,34 @@ def stream_samples(
     LinkLost. A lost sensor is waited for.
     """
     with connect(port) as link:
-        for burst in bursts(link, scl, sda, button):
+        for burst in Sensor(link, scl, sda, button).bursts():
             if stop and stop.is_set():
                 return
             yield burst
 
 
-def bursts(
-    link: Link, scl: int | None, sda: int | None, button: int | None = None, turned: bool = True
-) -> Iterator[Burst]:
-    """`stream_samples` on an open link; in the sensor's own axes unless `turned`."""
-    link.lend((*DRIVER, "button"))
-    link.load("streamer")
-    axes = link.call("mounting")
-    mounting, expected = Mounting(axes) if turned else Mounting(), 0
-    items = link.stream("stream", scl, sda, button, SETUP, patience_s=_SILENCE_S)
-    for first, text, pressed, problem in items:
-        data = bytearray(base64.b64decode(text))
-        count = len(data) // SAMPLE_BYTES
-        mounting.turn(data, count)
-        yield Burst(first, bytes(data), first - expected, pressed, problem)
-        expected = first + count
+class Sensor:
+    """The sensor of a board on an open link. `axes` is the mounting that the board remembers."""
+
+    def __init__(
+        self, link: Link, scl: int | None = None, sda: int | None = None, button: int | None = None
+    ) -> None:
+        link.lend(SAMPLER)
+        link.load("streamer")
+        self._link, self._pins = link, (scl, sda, button)
+        self.axes: str = link.call("mounting")
+        self.mounting: Mounting | None = None
+        """Set this to turn the samples otherwise than the board would."""
+
+    def bursts(self) -> Iterator[Burst]:
+        """Start the sensor afresh, and stream until the link is used for something else."""
+        mounting, end = self.mounting or Mounting(self.axes), 0
+        items = self._link.stream("stream", *self._pins, SETUP, patience_s=_SILENCE_S)
+        for first, text, pressed, problem in items:
+            data = turned(base64.b64decode(text), mounting)
+            burst = Burst(first, data, first - end, pressed, problem)
+            end = burst.end
+            yield burst
 
 
 class TakeCutter:
@@ -116,13 +130,20 @@ class TakeCutter:
 
         The reasons are LOST, TOO_LONG and TOO_FAINT of `handwave.cutter`.
         """
-        if burst.lost:
-            self._cutter.gap()
-        cuts = (
-            self._cutter.push(bytearray(burst.data[at : at + SAMPLE_BYTES]), burst.pressed)
-            for at in range(0, len(burst.data), SAMPLE_BYTES)
-        )
-        return [cut if isinstance(cut, str) else take_of(bytes(cut)) for cut in cuts if cut]
+        cuts = self._cutter.feed(burst.first, burst.data, burst.pressed)
+        return [cut if isinstance(cut, str) else joined([Burst(0, bytes(cut))]) for cut in cuts]
+
+
+def joined(bursts: Sequence[Burst]) -> Take:
+    """The samples of `bursts` as one take, with gaps in its times where some were lost."""
+    times_s = np.concatenate([burst.times_s for burst in bursts])
+    return Take("take", times_s, in_units(b"".join(burst.data for burst in bursts)))
+
+
+def turned(data: bytes, mounting: Mounting) -> bytes:
+    samples = bytearray(data)
+    mounting.turn(samples, len(samples) // SAMPLE_BYTES)
+    return bytes(samples)
 
 
 def in_units(data: bytes) -> NDArray[np.float32]:
@@ -130,11 +151,6 @@ def in_units(data: bytes) -> NDArray[np.float32]:
     values = (np.frombuffer(data, ">i2").reshape(-1, 6) / COUNTS).round(4)
     values[:, 3:] = values[:, 3:].round(2)
     return np.asarray(values, np.float32)
-
-
-def take_of(data: bytes) -> Take:
-    """An unbroken stretch of samples as a take."""
-    return Take("take", np.arange(len(data) // SAMPLE_BYTES) / RATE_HZ, in_units(data))
 
 
 def clipped(take: Take) -> int:

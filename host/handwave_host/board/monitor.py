@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from handwave.errors import HandwaveError
-from handwave_host.board.deploy import TABLE
+from handwave_host.board.fetch import TABLE
 from handwave_host.board.link import Link, LinkLost, connect
 from handwave_host.text import counted
 
@@ -35,6 +35,7 @@ def monitor(
     seconds: float | None = None,
     scl: int | None = None,
     sda: int | None = None,
+    button: int | None = None,
     stop: threading.Event | None = None,
 ) -> Generator[dict[str, Any] | Notice]:
     """Run the deployed table on a board, whatever its program, and yield events and notices.
@@ -42,7 +43,8 @@ def monitor(
     An event is a dict of `handwave.event.Event.FIELDS`; its label is None if it was refused.
     This ends `seconds` after the first Notice, when `stop` is set or when the generator is closed,
     and the board's program is then restarted. A lost board is waited for, and raises HandwaveError
-    only if it is still missing when the time is up.
+    only if it is still missing when the time is up. With `button`, the GPIO of a button to ground,
+    a gesture lasts as long as that is held.
     """
     stop = stop or threading.Event()
     deadline = math.inf
@@ -55,7 +57,7 @@ def monitor(
     while not over():
         try:
             with connect(port) as link:
-                for item in _listen(link, scl, sda, over):
+                for item in _listen(link, (scl, sda, button), over):
                     if not heard and seconds is not None:
                         deadline = time.monotonic() + seconds
                     heard, missing = True, None
@@ -73,16 +75,20 @@ def monitor(
         raise missing
 
 
-def _listen(
-    link: Link, scl: int | None, sda: int | None, over: Callable[[], bool]
-) -> Iterator[dict[str, Any] | Notice]:
+def require_deployment(link: Link) -> None:
     link.load("watcher")
     if not link.call("is_deployed", TABLE):
         raise HandwaveError(
             f"The board on {link.port} has no gestures yet. Run `handwave deploy TABLE` first."
         )
+
+
+def _listen(
+    link: Link, pins: tuple[int | None, ...], over: Callable[[], bool]
+) -> Iterator[dict[str, Any] | Notice]:
+    require_deployment(link)
     problem, faults, damaged = None, dict.fromkeys(_FAULTS, 0), 0
-    for report in link.stream("watch", TABLE, scl, sda, patience_s=_SILENCE_S):
+    for report in link.stream("watch", TABLE, *pins, patience_s=_SILENCE_S):
         if "event" in report:
             yield report["event"]
         elif "labels" in report:

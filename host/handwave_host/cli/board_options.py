@@ -6,12 +6,20 @@ from typing import Any, TypeVar
 
 import click
 
+from handwave_host.text import shown
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _PIN = click.IntRange(0, 63)
 _REMEMBERED = "[default: the one remembered on the board]"
 
 port = click.option("--port", help="The board's serial port. [default: the only board plugged in]")
+button = click.option(
+    "--button",
+    type=_PIN,
+    metavar="PIN",
+    help="The GPIO of a button to ground, held down during each gesture.",
+)
 
 
 def pins(function: F) -> F:
@@ -24,3 +32,8 @@ def end_cleanly_when_terminated() -> None:
     """Treat a request to terminate like Ctrl-C, so that the board is left in order."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's `&` has it ignored
+
+
+def say(text: str) -> None:
+    """Print a prompt or a warning, apart from the results."""
+    click.echo(shown(text), err=True)

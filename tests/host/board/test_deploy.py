@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from handwave.errors import HandwaveError
 from handwave.table import Templates
-from handwave_host.board import build
-from handwave_host.board import deploy as deployment
+from handwave_host.board import build, transfer
 from handwave_host.board.deploy import deploy
 from handwave_host.board.link import connect
 from handwave_host.cli import main
@@ -94,6 +94,32 @@ def test_stale_files_go_and_the_users_stay(deployed, three_gestures):
     assert files(deployed) == before
 
 
+def test_a_table_without_gravity_is_refused(other_table):
+    other_table.has_gravity = 0
+    with pytest.raises(HandwaveError, match=r"gravity removed.*handwave record"):
+        deploy(other_table, ["no port is opened"])
+
+
+def test_a_table_that_changed_on_the_board_is_kept_and_can_be_fetched(
+    deployed, three_gestures, other_table, tmp_path
+):
+    def fetch(*arguments):
+        return CliRunner().invoke(main, ["fetch", "--port", deployed.port, *map(str, arguments)])
+
+    with connect(deployed.port) as link:
+        save = "lambda t: (f := open('gestures.hwt', 'wb'), f.write(bytes(t)), f.close())[1]"
+        link.call(save, list(other_table.data))
+    result = succeed(three_gestures, deployed)
+    assert f"handwave fetch {result.set_aside}" in result.notes[0]
+    out = tmp_path / "out.hwt"
+    assert "renamed" in fetch(result.set_aside, "-o", out).stdout
+    assert "--force" in fetch("-o", out).stderr
+    assert out.read_bytes() == other_table.data
+    assert result.set_aside in fetch("-o", out, "--force").stderr
+    assert out.read_bytes() == three_gestures.read_bytes()
+    assert succeed(other_table, deployed).set_aside is None
+
+
 def test_a_program_named_handwave_is_pointed_out(board, three_gestures):
     write(board, "/handwave.py", "")
     assert "/handwave.py" in deploy(three_gestures, [board.port])[0].error
@@ -141,8 +167,8 @@ def test_unusable_pins_change_nothing(deployed, other_table):
 
 def test_a_damaged_copy_is_never_put_to_use(deployed, other_table, monkeypatch):
     before = files(deployed)
-    whole = deployment.chunks
-    monkeypatch.setattr(deployment, "chunks", lambda data: whole(data[:-1]))
+    whole = transfer.chunks
+    monkeypatch.setattr(transfer, "chunks", lambda data: whole(data[:-1]))
     assert "intact" in deploy(other_table, [deployed.port])[0].error
     assert files(deployed) == before
 

@@ -76,14 +76,16 @@ def test_a_bare_board_is_told_to_deploy(board):
 def test_the_command_prints_only_json_or_safe_text(monkeypatch):
     event = dict(label=LABEL, nearest=LABEL, distance=3, limit=9, stopped=False, repeating=False)  # noqa: C408
     refusal = event | {"label": None, "reason": "too far"}
-    items = [Notice("Listening", listening=True), event, refusal]
+    ended = event | {"repeating": True, "stopped": True, "repetitions": 7, "duration_ms": 3500}
+    items = [Notice("Listening", listening=True), event, refusal, ended]
     monkeypatch.setattr("handwave_host.board.monitor.monitor", lambda *a, **k: (i for i in items))
 
     def lines(*options):
         return CliRunner().invoke(main, ["monitor", *options]).stdout.splitlines()
 
-    assert [*map(json.loads, lines("--json"))] == [event, refusal]
-    assert [*map(json.loads, lines("--json", "--no-refusals"))] == [event]
-    accepted, refused = lines()
+    assert [*map(json.loads, lines("--json"))] == [event, refusal, ended]
+    assert [*map(json.loads, lines("--json", "--no-refusals"))] == [event, ended]
+    accepted, refused, stopped = lines()
+    assert "stopped after 7 repetitions in 3.5 s" in stopped
     assert "\\x1b[2J ü 円 🪄" in accepted
     assert "refused: too far; nearest a" in refused

@@ -5,6 +5,7 @@ from messages, and no byte of a label or a sample can pass for a control charact
 """
 
 import binascii
+import gc
 import json
 import os
 import sys
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 # A program's watchdog outlives the program. It cannot be stopped, but it can be made patient.
 _watchdog = machine.WDT(timeout=3_600_000)
+# Garbage that waits for a full heap scatters what is kept, until no room is left for a table.
+gc.threshold(4096)
 
 
 def _send(kind: str, value: object) -> None:

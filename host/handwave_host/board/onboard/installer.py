@@ -162,6 +162,27 @@ def receive(name: str, chunk: str, first: bool, last: bool) -> None:
         _receiving.pop(name).close()
 
 
+def send(path: str) -> "Iterator[str]":
+    """A file in base64, then its digest."""
+    for chunk in _chunks(path):
+        yield binascii.b2a_base64(chunk).decode()
+    yield _digest(path)
+
+
+def is_file(path: str) -> bool:
+    return _exists(path) and not _is_folder(path)
+
+
+def tables() -> "list[str]":
+    return sorted(name for name in os.listdir("/") if name.endswith(".hwt"))
+
+
+def set_aside(name: str) -> None:
+    """Keep a copy of the table in use, whole or not at all."""
+    _copy(_TABLE, _SCRATCH + "/aside")
+    os.rename(_SCRATCH + "/aside", "/" + name)
+
+
 def keep(name: str) -> None:
     """Stage a file of the firmware that has not changed."""
     _copy(_HOME + "/" + name, _STAGE + "/" + name)
@@ -172,7 +193,10 @@ def rehearse() -> None:
     if _exists(_STAGE + "/__init__.mpy"):
         sys.path.insert(0, _SCRATCH)
     forget_firmware()
-    from handwave.recognizer import Pipeline, Table  # type: ignore[attr-defined]
+    for module in "bus", "mpu6050", "wiring", "recognizer":
+        __import__("handwave." + module)
+    from handwave.pipeline import Pipeline
+    from handwave.table import Table
 
     Pipeline(Table.load(_STAGE + _PENDING if _exists(_STAGE + _PENDING) else _TABLE))
 
@@ -191,6 +215,7 @@ def check_room() -> None:
 
 
 def commit() -> None:
+    forget_firmware()  # the rehearsal may have left too little RAM, and its folder is about to move
     if _exists(_STAGE + "/main.py"):
         os.rename(_STAGE + "/main.py", _SCRATCH + "/main.py")
     if _exists(_STAGE + "/__init__.mpy"):
@@ -202,13 +227,13 @@ def commit() -> None:
     tidy()
 
 
-def earlier_starter() -> object:
-    """The digest of the last starter deployed. The firmware may be absent or broken by now."""
+def remembered() -> "dict[str, object]":
+    """The board's settings. The firmware, which reads them too, may be absent or broken by now."""
     try:
         with open("/handwave.json") as file:
-            return json.load(file)["starter"]
-    except (OSError, ValueError, LookupError, TypeError):
-        return None
+            return dict(json.load(file))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def remember(changes: "dict[str, object]") -> None:

@@ -19,11 +19,13 @@ def is_deployed(table: str) -> bool:
     return True
 
 
-def watch(table: str, scl: "int | None", sda: "int | None") -> "Iterator[object]":
+def watch(
+    table: str, scl: "int | None", sda: "int | None", button: "int | None"
+) -> "Iterator[object]":
     """Events, and the sensor's state in between, which also shows that the board is alive."""
     from handwave.recognizer import Recognizer
 
-    recognizer = Recognizer(table, scl=scl, sda=sda, refusals=True)
+    recognizer = Recognizer(table, scl=scl, sda=sda, button=button, refusals=True)
     sensor = recognizer.sensor
     yield {"labels": list(recognizer.table.labels), "warning": sensor.warning}
     reported = ticks_ms()

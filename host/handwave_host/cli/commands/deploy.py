@@ -24,7 +24,8 @@ def command(
     """Put the firmware and TABLE on a board, verify them and start it.
 
     The table becomes /gestures.hwt. A main.py of your own stays as it is; a board without one gets
-    a starter that prints each gesture.
+    a starter that prints each gesture. A table that has learned gestures on the board is kept there
+    under another name, for `handwave fetch`.
 
     \b
     Example:
@@ -45,7 +46,7 @@ def command(
             program = "your own main.py" if result.own_program else "the starter main.py"
             click.echo(f"{result.port}: {work}, verified, started {program}.")
         for note in result.notes:
-            click.echo(f"{result.port}: {note}", err=True)
+            board_options.say(f"{result.port}: {note}")
     if errors := [result for result in results if result.error]:
         lines = [f"{r.error}" if r.port in f"{r.error}" else f"{r.port}: {r.error}" for r in errors]
         if len(results) > 1:

@@ -1,11 +1,10 @@
 import json
 from contextlib import closing, suppress
-from typing import Any
 
 import click
 
 from handwave_host.cli import board_options, options
-from handwave_host.text import counted, shown
+from handwave_host.text import described, shown
 
 
 @click.command()
@@ -21,6 +20,7 @@ from handwave_host.text import counted, shown
     default=True,
     help="Show refused motion too; in JSON its label is null. [default: shown]",
 )
+@board_options.button
 @options.as_json
 def command(
     port: str | None,
@@ -28,6 +28,7 @@ def command(
     sda: int | None,
     seconds: float | None,
     refusals: bool,
+    button: int | None,
     as_json: bool,
 ) -> None:
     """Show the gestures that a board recognises, as they come.
@@ -41,21 +42,10 @@ def command(
     from handwave_host.board.monitor import Notice, monitor
 
     board_options.end_cleanly_when_terminated()
-    items = monitor(port, seconds=seconds, scl=scl, sda=sda)
+    items = monitor(port, seconds=seconds, scl=scl, sda=sda, button=button)
     with suppress(KeyboardInterrupt), closing(items):
         for item in items:
             if isinstance(item, Notice):
-                click.echo(shown(item.text), err=True)
+                board_options.say(item.text)
             elif refusals or item["label"] is not None:
-                click.echo(json.dumps(item) if as_json else shown(_described(item)))
-
-
-def _described(event: dict[str, Any]) -> str:
-    distance = f"distance {event['distance']}, limit {event['limit']}"
-    if event["label"] is None and event["nearest"] is None:
-        return f"(refused: {event['reason']})"
-    if event["label"] is None:
-        return f"(refused: {event['reason']}; nearest {event['nearest']}, {distance})"
-    if event["stopped"]:
-        return f"{event['label']}  (stopped after {counted(event['repetitions'], 'repetition')})"
-    return f"{event['label']}  ({'repeating, ' if event['repeating'] else ''}{distance})"
+                click.echo(json.dumps(item) if as_json else shown(described(item)))

@@ -1,0 +1,75 @@
+"""What the deployed firmware and table cost on a board, by its own clock."""
+
+import base64
+from dataclasses import dataclass
+from statistics import median
+
+from handwave.errors import HandwaveError
+from handwave.table import Table
+from handwave_host.board.fetch import TABLE
+from handwave_host.board.link import connect
+from handwave_host.board.monitor import require_deployment
+from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.sim.gestures import make_takes
+
+_GESTURES = ("flick", "circle", "zigzag", "twist", "check")
+_ESP32S = ("xtensawin", "rv32imc")
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The times for a gesture are None if the table names none, having only repeating ones."""
+
+    machine: str
+    release: str
+    is_esp32: bool
+    """False on the virtual board, whose figures are those of the computer."""
+    clock_mhz: int
+    templates: int
+    start_ms: float
+    read_us: float
+    """To fetch a sample from the sensor."""
+    sample_us: float
+    """To process one."""
+    gesture_ms: float | None
+    """From a gesture's last burst of samples to its label: the median."""
+    slowest_gesture_ms: float | None
+    load_percent: float
+    """Of the processor, between gestures."""
+    ram_bytes: int
+    free_bytes: int
+
+
+def bench(port: str | None = None, *, scl: int | None = None, sda: int | None = None) -> Figures:
+    """Time a deployed board on simulated gestures, so nobody has to move it, and restart it."""
+    motions = [fifo_bytes(take) for take in make_takes(_GESTURES, 1, rest_s=0.7)]
+    with connect(port) as link:
+        system = link.system()
+        require_deployment(link)
+        link.call("forget_firmware")
+        link.load("stopwatch")
+        found = link.call("start", TABLE, scl, sda)
+        bursts = [
+            b for motion in motions for b in link.call("run", base64.b64encode(motion).decode())
+        ]
+    if not found["read_samples"]:
+        raise HandwaveError(f"The sensor on {link.port} gave no samples. Run `handwave doctor`.")
+    plain = [(us, count) for us, count, named in bursts if not named]
+    sample_us = sum(us for us, _ in plain) / sum(count for _, count in plain)
+    read_us = found["read_us"] / found["read_samples"]
+    gestures_ms = [us / 1000 for us, _, named in bursts if named]
+    return Figures(
+        machine=system.machine,
+        release=system.release,
+        is_esp32=system.architecture in _ESP32S,
+        clock_mhz=found["clock_hz"] // 1_000_000,
+        templates=found["templates"],
+        start_ms=found["start_us"] / 1000,
+        read_us=round(read_us, 1),
+        sample_us=round(sample_us, 1),
+        gesture_ms=median(gestures_ms) if gestures_ms else None,
+        slowest_gesture_ms=max(gestures_ms, default=None),
+        load_percent=round((read_us + sample_us) * Table.rate_hz / 10_000, 2),
+        ram_bytes=found["ram_bytes"],
+        free_bytes=found["free_bytes"],
+    )

@@ -1,0 +1,199 @@
+"""Recording from a board over its cable, into a file that may hold takes already."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from handwave.cutter import TOO_LONG
+from handwave.errors import HandwaveError
+from handwave_host.board.link import connect
+from handwave_host.board.live import RATE_HZ, Burst, Sensor, TakeCutter, clipped, joined
+from handwave_host.files import PathLike
+from handwave_host.progress import track
+from handwave_host.recordings import append_takes, read_takes
+from handwave_host.take import Take
+from handwave_host.text import counted
+
+MAX_STREAM_S = 4 * 3600
+PATIENCE_S = 60
+"""How long recording waits for a gesture when nobody attends."""
+
+Say = Callable[[str], None]
+Review = Callable[[Take], bool]
+
+_SENSOR_S = 5  # for a lost sensor to come back
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What is written beside each take."""
+
+    label: str = ""
+    user: str = ""
+    session: str = ""
+
+
+class Output:
+    """A file to record into. If it cannot be added to, that shows before anyone has moved."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        try:
+            TemporaryFile(dir=self.path.resolve().parent).close()
+        except OSError as error:
+            raise HandwaveError(
+                f"Cannot write {path}: {error.strerror}. Choose another place for it."
+            ) from error
+        self.earlier = read_takes(path) if self.path.exists() and self.path.stat().st_size else []
+        self._names = {take.name for take in self.earlier}
+
+    def add(self, takes: Sequence[Take]) -> list[Take]:
+        """Save `takes` at once, as circle-1, circle-2 and so on."""
+        return append_takes(self.path, map(self._named, takes)) if takes else []
+
+    def _named(self, take: Take) -> Take:
+        names = (f"{take.label or 'take'}-{number}" for number in itertools.count(1))
+        name = next(name for name in names if name not in self._names)
+        self._names.add(name)
+        return replace(take, name=name)
+
+
+def record(
+    output: PathLike,
+    notes: Notes,
+    takes: int = 5,
+    *,
+    port: str | None = None,
+    scl: int | None = None,
+    sda: int | None = None,
+    button: int | None = None,
+    review: Review | None = None,
+    say: Say = lambda _: None,
+) -> list[Take]:
+    """Add `takes` gestures to the file `output`, each as soon as it ends, and return them.
+
+    They are cut by their motion, or by a button to ground on the GPIO `button`. `review` says
+    whether to keep a take; without it all are kept, and PATIENCE_S without one is an error.
+    `say` gets prompts and warnings. The board may be bare, and its program is restarted.
+    """
+    file, kept = Output(output), list[Take]()
+    cue = "go" if button is None else "hold the button while you move"
+    with connect(port) as link:
+        sensor = Sensor(link, scl, sda, button)
+
+        def listen() -> Iterator[Take]:
+            return gestures(
+                sensor.bursts(),
+                TakeCutter(button is not None),
+                cue=lambda: say(f"Take {len(kept) + 1} of {takes}: {cue}."),
+                say=say,
+                patience_s=None if review else PATIENCE_S,
+            )
+
+        say("Hold still." if button is None else "Leave the button alone.")
+        heard = listen()
+        while len(kept) < takes:
+            take = replace(next(heard), **vars(notes))
+            warn(take, say)
+            if review:  # what the hand does on its way to the keyboard is no gesture
+                link.pause()
+                heard = listen()
+            if not review or review(take):
+                kept += file.add([take])
+                say(f"Saved {kept[-1].name} ({take.duration_s:.1f} s).")
+    return kept
+
+
+def record_stream(
+    output: PathLike,
+    notes: Notes,
+    seconds: float,
+    *,
+    port: str | None = None,
+    scl: int | None = None,
+    sda: int | None = None,
+    say: Say = lambda _: None,
+) -> Take:
+    """Add `seconds` of motion to the file `output` as one take, and return it.
+
+    What has come is saved also after a lost cable or Ctrl-C. Lost samples leave a gap in its times.
+    """
+    file, length = Output(output), stream_length(seconds)
+    heard: list[Burst] = []
+    with connect(port) as link:
+        bursts = _watched(Sensor(link, scl, sda).bursts(), say)
+        heard.append(next(bursts))
+        say(f"Recording for {seconds:g} s: go.")
+        try:
+            for due in track([*range(RATE_HZ, length, RATE_HZ), length], "Recording"):
+                while heard[-1].end < due:
+                    heard.append(next(bursts))
+        finally:
+            take = joined(heard)
+            due = max(1, int(take.times_s.searchsorted(length / RATE_HZ)))
+            take = replace(take, times_s=take.times_s[:due], samples=take.samples[:due])
+            [take] = file.add([replace(take, **vars(notes))])
+            warn(take, say)
+            say(f"Saved {take.name} ({take.duration_s:.1f} s).")
+    return take
+
+
+def stream_length(seconds: float) -> int:
+    """The samples of a stream of `seconds`."""
+    if not 0.1 <= seconds <= MAX_STREAM_S:
+        raise HandwaveError(f"Give a length from 0.1 to {MAX_STREAM_S} seconds.")
+    return round(seconds * RATE_HZ)
+
+
+def gestures(
+    bursts: Iterable[Burst],
+    cutter: TakeCutter,
+    cue: Callable[[], None],
+    say: Say,
+    patience_s: float | None = None,
+) -> Iterator[Take]:
+    """The takes in `bursts`. `cue` is called when the time has come for each."""
+    cued, since = False, time.monotonic()
+    for burst in _watched(bursts, say):
+        if burst.lost:
+            say(f"Lost {counted(burst.lost, 'sample')}. Check the wires and the cable.")
+        for cut in cutter.feed(burst):
+            if isinstance(cut, Take):
+                yield cut
+                cued, since = False, time.monotonic()
+            else:
+                ongoing = " For ongoing motion, record with --seconds." * (cut == TOO_LONG)
+                say(f"{cut} Once more.{ongoing}")
+        if cutter.ready and not cued:
+            cue()
+            cued = True
+        if patience_s and time.monotonic() - since > patience_s:
+            raise HandwaveError(
+                f"No gesture came in {patience_s:g} s. Hold still before and after each one, or "
+                "record a stream with --seconds."
+            )
+
+
+def warn(take: Take, say: Say) -> None:
+    """Tell of lost and clipped samples in a take."""
+    if lost := round(take.duration_s * RATE_HZ) + 1 - len(take.times_s):
+        say(f"Lost {counted(lost, 'sample')}, which leaves gaps in time_s. Check the wires.")
+    if count := clipped(take):
+        say(f"Clipped {counted(count, 'sample')} at 16 g or 2000 °/s. Move more gently.")
+
+
+def _watched(bursts: Iterable[Burst], say: Say) -> Iterator[Burst]:
+    """The bursts that hold samples. A sensor that stays away is an error."""
+    heard, troubled = time.monotonic(), False
+    for burst in bursts:
+        if burst.data:
+            yield burst
+            heard, troubled = time.monotonic(), False
+        elif burst.problem and not troubled:
+            say(burst.problem)
+            troubled = True
+        elif burst.problem and time.monotonic() - heard > _SENSOR_S:
+            raise HandwaveError(burst.problem)

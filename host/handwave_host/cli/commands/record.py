@@ -1,0 +1,140 @@
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from handwave_host.cli import board_options, options
+from handwave_host.cli.board_options import say
+from handwave_host.text import counted
+
+if TYPE_CHECKING:
+    from handwave_host.board.recording import Review
+    from handwave_host.take import Take
+
+_TAKES = 5
+_BACKGROUND_S = 60
+
+
+@click.command()
+@click.argument("label", default="")
+@click.option("-o", "--output", type=options.FILE, help="The CSV file to make or add to.")
+@click.option("--takes", type=click.IntRange(1), help=f"How many gestures. [default: {_TAKES}]")
+@click.option("--seconds", type=float, help="Record one stream of this length instead.")
+@board_options.button
+@click.option("--user", default="", help="Who makes the gestures.")
+@click.option("--session", default="", help="A name for this sitting.")
+@click.option("--to-flash", is_flag=True, help="Have the board record by itself, on a battery.")
+@click.option("--fetch", is_flag=True, help="Get what the board has recorded by itself.")
+@board_options.port
+@board_options.pins
+def command(
+    label: str,
+    output: Path | None,
+    takes: int | None,
+    seconds: float | None,
+    button: int | None,
+    user: str,
+    session: str,
+    to_flash: bool,
+    fetch: bool,
+    **board: Any,
+) -> None:
+    """Record takes of the gesture LABEL from a board, or a stream of motion.
+
+    Each take is drawn, for you to keep or redo. Where the input is no terminal, all are kept.
+    The label `background` records a minute of everyday motion that must not fire.
+
+    \b
+    Example:
+      handwave record circle -o takes.csv
+      handwave record --seconds 120 -o pile.csv
+      handwave record circle --to-flash
+      handwave record --fetch -o takes.csv
+    """
+    from handwave_host.board import flash_takes, recording
+    from handwave_host.take import BACKGROUND
+
+    _refuse_together("seconds", "takes", "button")
+    _refuse_together("to_flash", "takes", "output", "fetch")
+    _refuse_together("fetch", "label", "takes", "seconds", "button", "user", "session")
+    notes = recording.Notes(label.strip(), user.strip(), session.strip())
+    if notes.label == BACKGROUND and (takes, seconds, button) == (None, None, None):
+        seconds = _BACKGROUND_S
+    board_options.end_cleanly_when_terminated()
+    if to_flash:
+        room = flash_takes.record_to_flash(notes, seconds, button=button, **board)
+        _explain_flash(room // flash_takes.TAKE_BYTES, seconds)
+        return
+    if output is None:
+        raise click.UsageError("Name the file to record into, as in -o takes.csv.")
+    try:
+        if fetch:
+            review = _reviewer("d", "drop")
+            kept = flash_takes.fetch_takes(output, port=board["port"], review=review, say=say)
+        elif seconds is not None:
+            kept = [recording.record_stream(output, notes, seconds, say=say, **board)]
+        else:
+            review, takes = _reviewer("r", "redo"), takes or _TAKES
+            kept = recording.record(
+                output, notes, takes, button=button, review=review, say=say, **board
+            )
+    except KeyboardInterrupt:
+        left = "The takes are still on the board." if fetch else f"What was saved is in {output}."
+        raise click.ClickException(f"Stopped. {left}") from None
+    click.echo(f"Added {counted(len(kept), 'take')} to {output}.")
+
+
+def _refuse_together(name: str, *others: str) -> None:
+    context = click.get_current_context()
+    given = {
+        parameter.name: parameter.get_error_hint(context)
+        for parameter in context.command.params
+        if context.get_parameter_source(f"{parameter.name}")
+        == click.core.ParameterSource.COMMANDLINE
+    }
+    for other in others:
+        if name in given and other in given:
+            raise click.UsageError(f"{given[name]} does not go with {given[other]}. Drop one.")
+
+
+def _reviewer(key: str, verb: str) -> "Review | None":
+    """Draws a take and asks whether to keep it. None where nobody is there to answer."""
+    from handwave_host.report.hand_path import grip_of
+    from handwave_host.report.terminal import draw_take
+
+    kept: list[Take] = []
+
+    def review(take: "Take") -> bool:
+        columns, lines = shutil.get_terminal_size()
+        grip = grip_of([*kept, take])
+        picture = draw_take(take, grip, width=min(60, columns), height=min(14, lines - 4))
+        click.echo(picture, err=True)
+        say(f"{take.label or 'Unlabelled'}, {take.duration_s:.1f} s.  Enter keep   {key} {verb}")
+        while (answer := _key()) not in ("\r", "\n", " ", "k", "y", "n", key):
+            pass
+        keep = answer not in ("n", key)
+        kept.extend([take] * keep)
+        return keep
+
+    return review if sys.stdin.isatty() else None
+
+
+def _key() -> str:
+    if not (key := click.getchar()):  # the terminal was closed
+        raise KeyboardInterrupt
+    return key[0].lower()
+
+
+def _explain_flash(blocks: int, seconds: float | None) -> None:
+    if seconds is None:
+        what = f"each gesture, with room for about {counted(blocks, 'take')}"
+    else:
+        what = f"{seconds:g} s each time it starts, with room for about {blocks * 6:,} s"
+    click.echo(
+        f"The board now records {what}.\n"
+        "Run it on a battery and move. Then plug it in and run\n"
+        "  handwave record --fetch -o takes.csv\n"
+        "which also gives the board its own program back."
+    )

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from handwave.errors import HandwaveError
+from handwave_host.board.deploy import deploy
+from handwave_host.board.flash_takes import fetch_takes, record_to_flash
+from handwave_host.board.link import LinkLost, connect
+from handwave_host.board.orient import set_mounting
+from handwave_host.board.recording import Notes
+from handwave_host.learn import classify
+from handwave_host.recordings import read_takes
+from handwave_host.sim.gestures import make_takes
+from handwave_host.tables import load_table
+
+LABEL = 'a "b",\n円'
+PROGRAM = "print('mine')\r\n"
+
+
+def ask(board, function, *arguments):
+    with connect(board.alias) as link:
+        return link.call(function, *arguments)
+
+
+def test_takes_outlive_a_power_cut_and_a_broken_fetch(board, three_gestures, hear, tmp_path):
+    out = tmp_path / "takes.csv"
+    ask(board, "lambda t: (f := open('main.py', 'w'), f.write(t), f.close())[1]", PROGRAM)
+    record_to_flash(Notes(LABEL, "ana"), port=board.port)
+    board.play(make_takes(["flick"], 1, seed=3, rest_s=0.1), loop=True, rest_s=1)
+    hear(board, "Recorded 1")
+    board.world.cut_at = board.world.flash_operations + 3  # while the second is written
+    hear(board, "rst:")
+    board.play([])
+
+    with pytest.raises(LinkLost):  # between saving the takes and deleting them
+        fetch_takes(out, port=board.port, review=lambda _: not board.unplug())
+    board.plug_in()
+    assert fetch_takes(out, port=board.port) == []
+    [take] = read_takes(out)
+    assert (take.label, take.user) == (LABEL, "ana")
+    assert classify(load_table(three_gestures), [take])[0].label == "flick"
+    found = ask(board, "lambda: [os.listdir('/'), open('main.py').read()]")
+    assert found == [["main.py"], PROGRAM]
+
+
+def test_a_full_flash_keeps_what_it_has_in_the_tables_axes(board, hear, tmp_path):
+    set_mounting("+x-y-z", board.port)
+    record_to_flash(Notes("background"), 0.3, port=board.port)
+    hear(board, "Recorded 1")
+    size = 4096 * (ask(board, "lambda: os.statvfs('/')[3]") - 7)
+    ask(board, "lambda n: (f := open('big', 'w'), f.write(bytes(n)), f.close())[1]", size)
+    hear(board, "flash is full")
+    said = []
+    [take] = fetch_takes(tmp_path / "takes.csv", port=board.port, say=said.append)
+    assert "is full" in said[0]
+    assert len(take.times_s) == 15
+    assert np.allclose(take.samples[:, 2], -1, atol=0.1)
+    assert ask(board, "lambda: sorted(os.listdir('/'))") == ["big", "handwave.json"]
+
+
+def test_a_deployment_ends_the_recording_and_leaves_the_takes(
+    make_board, deployed_flash, three_gestures, hear, tmp_path
+):
+    board = make_board(flash=deployed_flash)
+    record_to_flash(Notes(), 0.1, port=board.port)
+    hear(board, "Recorded 1")
+    [result] = deploy(three_gestures, [board.port])
+    assert (result.own_program, result.copied) == (False, [])
+    assert "record --fetch" in result.notes[0]
+    assert len(fetch_takes(tmp_path / "takes.csv", port=board.port)) == 1
+    with pytest.raises(HandwaveError, match="holds no takes"):
+        fetch_takes(tmp_path / "takes.csv", port=board.port)
