@@ -5,15 +5,15 @@ away, as far as the table wants it: the size on each sensor, the length, and the
 """
 
 from .kernels import describe as kernel
-from .kernels.describe import MATRIX, MEAN, OFFSET, WIDE_BIAS, log2_q4, trait
-from .kernels.segment import BIAS, FLOOR_Q4, LAG, SLOT, ZERO
+from .kernels.describe import MEAN, WIDE_BIAS, log2_q4, trait
+from .kernels.segment import BIAS, FLOOR_Q4, SLOT, ZERO
 from .segmenter import Segmenter
 from .table import FRAMES, MAX_SAMPLES, WORDS, Table, zeros
 from .viper import const
 
 ONE_G = const(2048)
 MIN_SAMPLES = const(5)
-MIN_MOTION = const(12)  # about three times a sensor's noise
+MIN_MOTION = const(20)  # a little more than a hand that is held still
 _FAINT = const(ONE_G // 4)  # a mean acceleration below this says nothing about tilt
 _ONE_Q12 = const(4096)
 _STEPS_Q18 = const(203 << 18)  # the 48 magnitudes of a sensor sum to this: 4.2 steps each
@@ -44,6 +44,7 @@ class Features:
         self.gyro_log_q4 = 0
         self.length_log_q4 = 0
         self._turned = zeros("I", 6 * FRAMES)
+        self._matrix = zeros("I", 9)
         self._work = zeros("I", kernel.WORK_WORDS)
 
     def measure(self, segmenter: Segmenter, first: int, length: int) -> bool:
@@ -51,11 +52,11 @@ class Features:
         if not MIN_SAMPLES <= length <= MAX_SAMPLES:
             return False
         work = self._work
-        knee = kernel.trim(0, segmenter.ring, work, first * SLOT, length)
+        self.floor = segmenter.state[FLOOR_Q4] >> 4
+        knee = kernel.trim(0, segmenter.ring, work, first * SLOT, length, 3 * self.floor)
         self.peak = work[kernel.PEAK]
         if self.peak < MIN_MOTION:
             return False
-        self.floor = segmenter.state[FLOOR_Q4] >> 4
         self.first = work[kernel.FIRST]
         self.length = length = work[kernel.LENGTH]
         x = work[MEAN] // length - BIAS
@@ -64,27 +65,25 @@ class Features:
         gravity = 2 * _root((x >> 1) * (x >> 1) + (y >> 1) * (y >> 1) + (z >> 1) * (z >> 1))
         self.gravity = gravity
         unit = gravity if gravity > _FAINT else _FAINT
-        up, state = self.up_q12, segmenter.state
+        up = self.up_q12
         up[0], up[1], up[2] = (x << 12) // unit, (y << 12) // unit, (z << 12) // unit
-        work[OFFSET] = state[ZERO] // LAG
-        work[OFFSET + 1] = state[ZERO + 1] // LAG
-        work[OFFSET + 2] = state[ZERO + 2] // LAG
+        kernel.keep_offset(work, segmenter.state, ZERO)
         q14 = 0x3FFFFFFF // work[kernel.TOTAL] + 1
         at = (first + self.first) * SLOT
         kernel.average(0, segmenter.ring, self.frames, at, length, knee, q14)
         return True
 
     def describe(self, table: Table) -> None:
-        work, turned = self._work, self._turned
+        turned = self._turned
         self._align(table)
-        kernel.turn(0, work, self.frames, turned)
+        kernel.turn(0, self._work, self._matrix, self.frames, turned)
         if not table.has_gyro:
             kernel.slope(0, turned)
         accel = kernel.size(0, turned, 0) + _QUIET
         gyro = kernel.size(0, turned, 3) + _QUIET
         # A push hardly turns, and its stray turns are not magnified either.
-        if table.has_gyro and gyro < accel >> 1:
-            gyro = accel >> 1
+        if table.has_gyro and gyro < accel:
+            gyro = accel
         steps = _STEPS_Q18 if table.has_gyro else _SLOPE_STEPS_Q18
         kernel.quantise(0, turned, self.words, _STEPS_Q18 // accel, steps // gyro)
         self.accel_log_q4 = log2_q4(accel)
@@ -104,25 +103,25 @@ class Features:
 
     def _align(self, table: Table) -> None:
         """Set the shortest rotation from the gesture's `up` to the table's, if there is one."""
-        up = self.up_q12
-        x, y, z = up[0], up[1], up[2]
-        to_x, to_y, to_z = table.up_x_q12, table.up_y_q12, table.up_z_q12
-        cos = x * to_x + y * to_y + z * to_z >> 12
+        matrix, up = self._matrix, self.up_q12
+        x, y, z = table.up_x_q12, table.up_y_q12, table.up_z_q12
+        cos = up[0] * x + up[1] * y + up[2] * z >> 12
         if table.aligned and self.gravity > _FAINT and cos > 64 - _ONE_Q12:
-            self._rotate(
-                y * to_z - z * to_y >> 12, z * to_x - x * to_z >> 12, x * to_y - y * to_x >> 12, cos
+            x, y, z = (
+                up[1] * z - up[2] * y >> 12,
+                up[2] * x - up[0] * z >> 12,
+                up[0] * y - up[1] * x >> 12,
             )
         else:
-            self._rotate(0, 0, 0, _ONE_Q12)
-
-    def _rotate(self, x: int, y: int, z: int, cos: int) -> None:
-        """Rodrigues' formula, from the axis times the sine, and the cosine. All are Q12."""
-        work = self._work
+            x = y = z = 0
+            cos = _ONE_Q12
+        # Rodrigues' formula, from the axis times the sine, and the cosine. All are Q12.
         over = (x * x + y * y + z * z) >> 13  # at least this keeps every entry under 3
         if over < _ONE_Q12 + cos:
             over = _ONE_Q12 + cos
-        xy, xz, yz = WIDE_BIAS + x * y // over, WIDE_BIAS + x * z // over, WIDE_BIAS + y * z // over
-        cos += WIDE_BIAS
-        work[MATRIX], work[MATRIX + 1], work[MATRIX + 2] = cos + x * x // over, xy - z, xz + y
-        work[MATRIX + 3], work[MATRIX + 4], work[MATRIX + 5] = xy + z, cos + y * y // over, yz - x
-        work[MATRIX + 6], work[MATRIX + 7], work[MATRIX + 8] = xz - y, yz + x, cos + z * z // over
+        bias = WIDE_BIAS
+        xy, xz, yz = bias + x * y // over, bias + x * z // over, bias + y * z // over
+        cos += bias
+        matrix[0], matrix[1], matrix[2] = cos + x * x // over, xy - z, xz + y
+        matrix[3], matrix[4], matrix[5] = xy + z, cos + y * y // over, yz - x
+        matrix[6], matrix[7], matrix[8] = xz - y, yz + x, cos + z * z // over

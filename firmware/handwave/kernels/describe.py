@@ -20,13 +20,12 @@ LENGTH = const(1)
 PEAK = const(2)  # of its motion
 TOTAL = const(3)  # of its weight
 MEAN = const(4)  # three words: the sums of the acceleration, and then the mean of its frames
-OFFSET = const(7)  # three words: the gyroscope's, with the ring's bias
-MATRIX = const(10)  # nine words, Q12, with WIDE_BIAS
-WORK_WORDS = const(19)
+_OFFSET = const(7)  # three words: the gyroscope's, with the ring's bias
+WORK_WORDS = const(10)
 
 
 @micropython.viper
-def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int) -> int:
+def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int, noise: int) -> int:
     """Find the motion in `length` slots from offset `start`, and sum its weight and acceleration.
 
     A sample weighs its motion, which evens out speed, plus a share for its time, so that the slow
@@ -42,7 +41,9 @@ def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int) -> int:
         if v > peak:
             peak = v
         at += _SLOT
-    level = peak >> 4
+    level = noise if noise < peak >> 3 else peak >> 3
+    if level < peak >> 4:
+        level = peak >> 4
     at = start
     while ring[at & _RING_MASK] < level:
         at += _SLOT
@@ -70,6 +71,14 @@ def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int) -> int:
     work[MEAN + 1] = y
     work[MEAN + 2] = z
     return knee
+
+
+@micropython.viper
+def keep_offset(work: ptr32, state: ptr32, zero: int) -> int:
+    """Note the gyroscope's offset, which the segmenter has at `zero` as sums of four samples."""
+    for axis in range(3):
+        work[_OFFSET + axis] = state[zero + axis] >> 2
+    return 0
 
 
 @micropython.viper
@@ -115,8 +124,11 @@ def average(
 
 
 @micropython.viper
-def turn(v: int, work: ptr32, frames: ptr32, turned: ptr32) -> int:
-    """Centre the accelerometer's frames, take the offset from the gyroscope's, and rotate both."""
+def turn(v: int, work: ptr32, matrix: ptr32, frames: ptr32, turned: ptr32) -> int:
+    """Centre the accelerometer's frames, take the offset from the gyroscope's, and rotate both.
+
+    `matrix` is in Q12, with WIDE_BIAS.
+    """
     x = y = z = 0
     for at in range(0, _VALUES, 6):
         x += frames[at]
@@ -126,9 +138,9 @@ def turn(v: int, work: ptr32, frames: ptr32, turned: ptr32) -> int:
     work[MEAN + 1] = y >> 4
     work[MEAN + 2] = z >> 4
     for row in range(3):
-        a = work[3 * row + MATRIX] - WIDE_BIAS
-        b = work[3 * row + (MATRIX + 1)] - WIDE_BIAS
-        c = work[3 * row + (MATRIX + 2)] - WIDE_BIAS
+        a = matrix[3 * row] - WIDE_BIAS
+        b = matrix[3 * row + 1] - WIDE_BIAS
+        c = matrix[3 * row + 2] - WIDE_BIAS
         for half in range(0, 6, 3):
             at = MEAN + half
             mean = a * work[at] + b * work[at + 1] + c * work[at + 2]
