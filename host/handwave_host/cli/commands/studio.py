@@ -1,0 +1,53 @@
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from handwave_host.cli import board_options
+from handwave_host.text import shown
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
+@click.option("--port", help="Connect to the board on this serial port at once, or to `virtual`.")
+@board_options.pins
+@click.option(
+    "--http-port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="The port of the page's address. [default: 8642, or else a free one]",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def command(
+    folder: Path,
+    port: str | None,
+    scl: int | None,
+    sda: int | None,
+    http_port: int | None,
+    no_browser: bool,
+) -> None:
+    """Record, label, train, try and deploy in your browser.
+
+    The studio works on the recordings in FOLDER (default: this one) and keeps gestures.hwt there
+    up to date. Only this computer can reach it. It runs until interrupted.
+
+    \b
+    Example:
+      handwave studio my-wand
+    """
+    import threading
+    import webbrowser
+
+    from handwave_host.studio import serving
+
+    board_options.end_cleanly_when_terminated()
+    with serving(folder, port, http_port, scl=scl, sda=sda) as studio, suppress(KeyboardInterrupt):
+        click.echo(studio.address)
+        click.echo("The studio is at that address. Ctrl-C ends it.", err=True)
+        if not no_browser:  # a browser may keep its caller waiting for as long as it is open
+            threading.Thread(target=webbrowser.open, args=[studio.address], daemon=True).start()
+        while True:
+            time.sleep(60)
+    for note in studio.workshop.notes:
+        click.echo(shown(note), err=True)

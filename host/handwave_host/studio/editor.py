@@ -1,0 +1,140 @@
+"""Changes to the folder's takes. Each is on disk at once, and can be undone."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from handwave.errors import HandwaveError
+from handwave.table import MAX_LABEL_BYTES
+from handwave_host.recordings import Decision, Edits, append_takes, fold_edits
+from handwave_host.recordings.journal import locked
+from handwave_host.recordings.sheet import tidy
+from handwave_host.studio.folder import Entry, Folder, stamp_of
+from handwave_host.take import Take
+from handwave_host.text import counted
+
+_FULL_BYTES = 1_000_000  # adding to a file rewrites it, so a larger one would make a take wait
+
+
+def checked_label(label: str) -> str:
+    label = tidy(label)
+    if label and not label.replace("\u200d", "").isprintable():
+        raise HandwaveError("That label holds a control character. Type it anew.")
+    if len(label.encode()) > MAX_LABEL_BYTES:
+        raise HandwaveError(f"A label has at most {MAX_LABEL_BYTES} bytes. Shorten it.")
+    return label
+
+
+class _Edits(Edits):
+    def withdraw(self, step: list[Decision]) -> None:
+        """Undo `step`, which need not be the last: undoing an addition leaves a deletion on top."""
+        with locked(self.file):
+            steps = self.steps()[::-1]
+            if step not in steps:
+                raise HandwaveError(
+                    f"Another command has written that change into {self.file.name}, so it can no "
+                    "longer be undone."
+                )
+            steps.remove(step)
+            self._save(steps[::-1])
+
+
+class Editor:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._history: list[tuple[str, Callable[[], object]]] = []
+
+    @property
+    def last(self) -> str | None:
+        """The change that `undo` would take back."""
+        return next((told for told, _ in self._history[-1:]), None)
+
+    def relabel(self, ids: Sequence[str], label: str) -> None:
+        label = checked_label(label)
+        told = f"Labelled {counted(len(ids), 'take')} “{label}”"
+        with self._folder.lock:
+            undo = self._edit(self._folder.find(ids), label)
+            self._done(told if label else f"Unlabelled {counted(len(ids), 'take')}", undo)
+
+    def delete(self, ids: Sequence[str]) -> None:
+        with self._folder.lock:
+            undo = self._edit(self._folder.find(ids), None)
+            self._done(f"Deleted {counted(len(ids), 'take')}", undo)
+
+    def record(self, take: Take, label: str) -> None:
+        """Add a take from the board, under the next free name for its label."""
+        with self._folder.lock:
+            used = self._folder.names()
+            name = next(n for i in count(1) if (n := f"{label or 'take'}-{i}") not in used)
+            self.add([replace(take, name=name, label=label)], "takes", f"Recorded {name}")
+
+    def add(self, takes: list[Take], stem: str, told: str, instead: Sequence[Entry] = ()) -> None:
+        """Append `takes` to STEM.csv, or STEM-2.csv once that is full, then delete `instead`."""
+        with self._folder.lock:
+            path = self._file_for(stem)
+            names = {take.name for take in append_takes(path, takes)}
+            restore = self._edit(instead, None)
+
+            def undo() -> None:
+                restore()
+                self._edit(self._folder.find(added), None)
+
+            self._done(told, undo)
+            entries = self._folder.contents.entries.values()
+            added = [e.id for e in entries if e.file == path and e.take.name in names]
+
+    def undo(self) -> None:
+        with self._folder.lock:
+            if not self._history:
+                raise HandwaveError("There is nothing to undo.")
+            self._history.pop()[1]()
+            self._folder.refresh()
+
+    def fold(self) -> list[str]:
+        """Write the pending edits into their files. Returns what could not be written."""
+        notes = []
+        with self._folder.lock:
+            self._folder.refresh()
+            self._history.clear()
+            for path in self._folder.files:
+                try:
+                    notes.append(self._folder.overruled(path, len(fold_edits(path))))
+                except HandwaveError as error:
+                    notes.append(self._folder.told(error))
+        return list(filter(None, notes))
+
+    def _done(self, told: str, undo: Callable[[], object]) -> None:
+        self._history.append((told, undo))
+        self._folder.refresh()
+
+    def _edit(self, entries: Iterable[Entry], label: str | None) -> Callable[[], None]:
+        """Relabel, or with None delete. Returns what takes that back."""
+        by_file = defaultdict(list)
+        for entry in entries:
+            by_file[self._folder.path(self._folder.name_of(entry.file))].append(entry.take)
+        steps = {}
+        for file, takes in by_file.items():
+            edits = _Edits(file)
+            if label is None:
+                edits.delete(takes)
+            else:
+                edits.relabel(takes, label)
+            steps[edits] = edits.steps()[-1]
+
+        def undo() -> None:
+            for edits, step in steps.items():
+                edits.withdraw(step)
+
+        return undo
+
+    def _file_for(self, stem: str) -> Path:
+        self._folder.refresh()
+        for number in count(1):
+            path = self._folder.root / f"{stem}{f'-{number}' * (number > 1)}.csv"
+            stamp = stamp_of(path)
+            fits = not stamp or (stamp[1] < _FULL_BYTES and path in self._folder.files)
+            if fits and self._folder.holds(path):
+                break
+        return path

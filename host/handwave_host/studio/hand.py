@@ -1,0 +1,46 @@
+"""A simulated hand for the virtual board, so that the studio can be tried without hardware."""
+
+import time
+from itertools import count
+from typing import TYPE_CHECKING
+
+from handwave_host.sim.gestures import (
+    BACKGROUNDS,
+    GESTURES,
+    REPEATING,
+    Conditions,
+    Ongoing,
+    make_stream,
+)
+
+if TYPE_CHECKING:
+    from handwave_host.sim.virtual_board import VirtualBoard
+
+MOTIONS = {
+    "once": [name for name, gesture in GESTURES.items() if not gesture.roll_deg],
+    "repeating": list(REPEATING),
+    "background": list(BACKGROUNDS),
+}
+
+# The board's sensor has its own offset, and a fresh grip would be a jolt before each gesture.
+_STEADY = Conditions(grip_deg=0, gyro_offset_dps=0)
+_ONGOING_S = 8.0
+_REST_S = 0.6
+
+
+class Hand:
+    def __init__(self) -> None:
+        self._seeds = count(1)
+        self._motion, self._until = "", 0.0
+
+    @property
+    def performing(self) -> str:
+        return self._motion if time.monotonic() < self._until else ""
+
+    def perform(self, board: "VirtualBoard", motion: str) -> None:
+        """Each time a little differently. One motion ends before the next is taken on."""
+        if not self.performing:
+            item = motion if motion in GESTURES else Ongoing(motion, _ONGOING_S)
+            take = make_stream([_REST_S, item, _REST_S], next(self._seeds), conditions=_STEADY).take
+            self._until = time.monotonic() + board.play([take], rest_s=0)
+            self._motion = motion

@@ -1,0 +1,119 @@
+"""Where the board's samples go: to the traces, and to the recorder or else the trial.
+
+The board's thread only queues them, so no slow disk or page can make it miss any.
+"""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from handwave.errors import HandwaveError
+from handwave_host.board.live import RATE_HZ, Burst
+from handwave_host.studio.editor import Editor, checked_label
+from handwave_host.studio.recorder import Recorder
+from handwave_host.studio.table_file import TableFile
+from handwave_host.studio.trial import Attempt, Trial
+from handwave_host.take import Take
+
+_TRACE_S = 8
+_ATTEMPTS = 12
+_UNWATCHED_S = 20  # a recorder that no page watches would fill the folder with chance motion
+
+
+class Live:
+    def __init__(self, editor: Editor, file: TableFile) -> None:
+        self._editor, self._file = editor, file
+        self._queue: SimpleQueue[Burst] = SimpleQueue()
+        self._lock = threading.Lock()
+        self._trace: deque[list[float]] = deque(maxlen=_TRACE_S * RATE_HZ)
+        self._trace_lock = threading.Lock()
+        self._count = self._lost = 0
+        self._watched = time.monotonic()
+        self._trial: Trial | None = None
+        self._stopping = False
+        self.recorder: Recorder | None = None
+        self.problem = ""
+        self.attempts: list[tuple[Attempt, str | None]] = []
+        """The newest first, each with the label under which it was kept. Replaced whole."""
+        self.version = 0
+
+    def hear(self, burst: Burst) -> None:
+        rows = burst.samples.astype(float).round(3).tolist()
+        with self._trace_lock:
+            self._trace.extend(rows)
+            self._count += len(rows)
+            self._lost += burst.lost
+        self._queue.put(burst)
+
+    def traces(self, since: int) -> dict[str, Any]:
+        """The samples after the first `since`, as far as they are still kept."""
+        self._watched = time.monotonic()
+        with self._trace_lock:
+            old = max(0, len(self._trace) - (self._count - since)) if since <= self._count else 0
+            samples = list(islice(self._trace, old, None))
+            return {"count": self._count, "lost": self._lost, "samples": samples}
+
+    def record(self, recorder: Recorder | None) -> None:
+        """Put `recorder` to work, in the place of the one before."""
+        with self._lock:
+            self.problem = ""
+            self._swap(recorder)
+
+    def keep(self, id: str, label: str) -> None:
+        if not (label := checked_label(label)):
+            raise HandwaveError("Name the gesture that this was.")
+        with self._lock:
+            attempt = next((a for a, kept in self.attempts if a.id == id and not kept), None)
+            if not attempt:
+                raise HandwaveError("That motion is a take already, or was too long ago.")
+            self._editor.record(attempt.take, label)
+            self._show([(a, label if a is attempt else kept) for a, kept in self.attempts])
+
+    def stop(self) -> None:
+        """`run` returns once every sample so far has been dealt with."""
+        self._stopping = True
+
+    def run(self) -> None:
+        while not (self._stopping and self._queue.empty()):
+            try:
+                burst = self._queue.get(timeout=0.2)
+            except Empty:
+                continue
+            with self._lock:
+                # A stream that starts again, as after a replugging, does not follow the old one.
+                self._deal(burst if burst.first else replace(burst, lost=1))
+        self.record(None)
+
+    def _deal(self, burst: Burst) -> None:
+        if recorder := self.recorder:
+            self._trial = None
+            self._save(recorder.feed(burst), recorder.label)
+            if recorder.done or self.problem or time.monotonic() > self._watched + _UNWATCHED_S:
+                self._swap(None)
+        elif table := self._file.table:
+            if not self._trial or self._trial.table is not table:
+                self._trial = Trial(table)
+            for attempt in self._trial.feed(burst):
+                kept = next((kept for a, kept in self.attempts if a.id == attempt.id), None)
+                others = [pair for pair in self.attempts if pair[0].id != attempt.id]
+                self._show([(attempt, kept), *others][:_ATTEMPTS])
+
+    def _swap(self, recorder: Recorder | None) -> None:
+        if self.recorder:
+            self._save(self.recorder.finish(), self.recorder.label)
+        self.recorder = recorder
+
+    def _save(self, takes: Iterable[Take], label: str) -> None:
+        for take in takes:
+            try:
+                self._editor.record(take, label)
+            except (HandwaveError, OSError) as error:
+                self.problem = f"The last take was not saved, and recording has stopped. {error}"
+
+    def _show(self, attempts: list[tuple[Attempt, str | None]]) -> None:
+        self.attempts, self.version = attempts, self.version + 1

@@ -1,0 +1,84 @@
+"""Makes takes of the live samples while the page says so."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from handwave.cutter import LOST, TOO_LONG
+from handwave.segmenter import SAMPLE_BYTES
+from handwave_host.board.live import RATE_HZ, Burst, TakeCutter, clipped, joined
+from handwave_host.take import STREAM_S, Take
+
+KINDS = ONCE, REPEATING, BACKGROUND = "once", "repeating", "background"
+
+_TIMED_BYTES = int(STREAM_S * RATE_HZ) * SAMPLE_BYTES  # just short of a stream
+_LEAST_BYTES = _TIMED_BYTES // 2
+
+
+def take_of(data: bytes | bytearray) -> Take:
+    return joined([Burst(0, bytes(data))])
+
+
+class Watcher(TakeCutter):
+    """A cutter that also tells motion from the unrest before it has first settled."""
+
+    settled = False
+
+    @property
+    def under_way(self) -> bool:
+        return self.settled and self.moving
+
+    def feed(self, burst: Burst) -> list[Take | str]:
+        cuts = super().feed(burst)
+        self.settled = self.ready or (self.settled and not burst.lost)
+        return cuts
+
+
+class Recorder:
+    """Once: a take for each gesture. Repeating: one take, timed from the first motion.
+    Background: one take after another, so that a crash costs a few seconds at most."""
+
+    def __init__(self, label: str, kind: str) -> None:
+        self.label, self.kind = label, kind
+        self.takes = 0
+        self.note = ""
+        self.done = False
+        self._cutter = Watcher()
+        self._timed = bytearray()
+
+    def view(self) -> dict[str, Any]:
+        moving = self._timed or self._cutter.under_way
+        return {
+            "label": self.label,
+            "kind": self.kind,
+            "phase": "moving" if moving else "ready" if self._cutter.ready else "settling",
+            "share": len(self._timed) / _TIMED_BYTES,
+            "takes": self.takes,
+            "note": self.note,
+        }
+
+    def feed(self, burst: Burst) -> Iterator[Take]:
+        for cut in self._cutter.feed(burst) if self.kind == ONCE else self._by_time(burst):
+            if isinstance(cut, str):
+                cure = " If it goes on and on, record it as repeating." * (cut == TOO_LONG)
+                self.note = cut + cure
+            else:
+                self.takes += 1
+                self.note = "The sensor clipped. Move more gently." * bool(clipped(cut))
+                yield cut
+
+    def finish(self) -> Iterator[Take]:
+        """What a timed take has so far, if that is enough to learn from."""
+        data, self._timed = self._timed, bytearray()
+        if len(data) >= _LEAST_BYTES:
+            yield take_of(data)
+
+    def _by_time(self, burst: Burst) -> Iterator[Take | str]:
+        if burst.lost and self._timed:
+            yield next(self.finish(), LOST)
+        self._cutter.feed(burst)
+        if self._timed or self._cutter.under_way or self.kind == BACKGROUND:
+            self._timed += burst.data
+        if len(self._timed) >= _TIMED_BYTES:
+            yield take_of(self._timed[:_TIMED_BYTES])
+            self.done = self.kind == REPEATING
+            del self._timed[: len(self._timed) if self.done else _TIMED_BYTES]

@@ -1,0 +1,74 @@
+"""Serves the studio on the loopback interface."""
+
+import logging
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from waitress import wasyncore
+from waitress.server import create_server
+
+from handwave.errors import HandwaveError
+from handwave_host.files import PathLike
+from handwave_host.recordings.sheet import MAX_BYTES
+from handwave_host.studio.app import make_app
+from handwave_host.studio.workshop import Workshop
+
+HOST = "127.0.0.1"
+USUAL_PORT = 8642  # the same each time, so that an open page finds a restarted studio
+
+
+@dataclass(frozen=True)
+class Studio:
+    address: str
+    workshop: Workshop
+
+
+@contextmanager
+def serving(
+    folder: PathLike = ".",
+    port: str | None = None,
+    http_port: int | None = None,
+    *,
+    scl: int | None = None,
+    sda: int | None = None,
+) -> Iterator[Studio]:
+    """Serve the studio for `folder`, which is made if need be, while the `with` block lasts.
+
+    It connects to the board on `port` at once, if one is given. Without `http_port`, it listens on
+    the usual port or else a free one. On leaving, the board is restarted and pending edits are
+    written into their files; `workshop.notes` tells of any that could not be.
+    """
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    with _listen(http_port) as listener, Workshop(Path(folder), port, scl, sda).running() as shop:
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        channels: dict[int, Any] = {}
+        server: Any = create_server(
+            make_app(shop), channels, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES
+        )
+        thread = threading.Thread(target=server.run, name="http", daemon=True)
+        thread.start()
+        try:
+            if port:
+                shop.connection.connect(port, scl, sda)
+            yield Studio(f"http://{HOST}:{listener.getsockname()[1]}/", shop)
+        finally:
+            server.task_dispatcher.shutdown()
+            server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
+            thread.join()
+
+
+def _listen(http_port: int | None) -> socket.socket:
+    try:
+        return socket.create_server((HOST, USUAL_PORT if http_port is None else http_port))
+    except OSError as error:
+        if http_port is None:
+            return _listen(0)
+        raise HandwaveError(
+            f"Cannot listen on port {http_port}: it is in use or reserved. "
+            "Choose another with --http-port."
+        ) from error

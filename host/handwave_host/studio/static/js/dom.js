@@ -1,0 +1,55 @@
+// Builds elements. Strings always become text nodes, so a label is never markup.
+
+export const $ = (selector, root = document) => root.querySelector(selector);
+
+function build(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.assign(node.style, value);
+    else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
+  }
+  node.append(...present(children));
+  return node;
+}
+
+const present = (children) => children.flat(Infinity).filter(Boolean);
+
+/** h("p.hint", {title}, ...children); the attributes may be left out. */
+export function h(spec, ...rest) {
+  const [tag, ...classes] = spec.split(".");
+  const node = document.createElement(tag);
+  node.classList.add(...classes.filter(Boolean));
+  return build(node, rest[0]?.constructor === Object ? rest.shift() : {}, rest);
+}
+
+export const svg = (tag, attributes, ...children) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** Replaces the children. The keyboard's focus moves on to the new element of the same `data-key`. */
+export function fill(parent, ...children) {
+  const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
+  parent.replaceChildren(...present(children));
+  if (key) $(`[data-key="${CSS.escape(key)}"]`, parent)?.focus({ preventScroll: true });
+}
+
+export const number = (value) => value.toLocaleString("en");
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const kbd = (key) => h("kbd", { "aria-hidden": "true" }, key);
+export const link = (step, text, kind = "") => h(`a.button.${kind}`, { href: `#${step}` }, text);
+
+export const banner = (kind, text, action) => h(`div.banner.${kind}`, h("p", text), action);
+
+/** A bar of shares, from counts by class. */
+export const bar = (counts) =>
+  h("div.bar", Object.entries(counts).map(([kind, n]) => n && h(`i.${kind}`, { style: { flex: n } })));
+
+const DOODLE = "M24 6a19 19 0 1 0 8 2M62 8h28L62 42h28M108 27l11 15 26-35";
+
+export const empty = (title, text, ...actions) =>
+  h(
+    "div.empty",
+    svg("svg", { viewBox: "0 0 150 50", "aria-hidden": "true" }, svg("path", { d: DOODLE })),
+    h("h2", title),
+    h("p", text),
+    h("div.line", actions),
+  );

@@ -1,0 +1,153 @@
+// Step 2: the takes as cards, by gesture.
+
+import { $, counted, empty, fill, h, link, number, svg } from "./dom.js";
+import { relabel, remove, undo } from "./edits.js";
+import { shortcuts } from "./keys.js";
+import { mirror, pictureOf } from "./pictures.js";
+import { prepare } from "./record.js";
+import { store, watch, watchIn } from "./store.js";
+
+const CARD_PX = 122;
+const MORE_ROWS = 6;
+const ICONS = { Relabel: "M2 14l1-4 8-8 3 3-8 8z", Delete: "M2 4h12M6 4V2h4v2M4 4l1 10h6l1-10" };
+
+const gallery = $("#gallery");
+const rows = new Map(); // by label, where more than one is shown
+const selected = new Set();
+let seen = null;
+let anchor = null;
+
+const allCards = () => [...gallery.querySelectorAll(".card")];
+const columns = () => Math.max(2, Math.floor((gallery.clientWidth + 10) / CARD_PX));
+
+/** What a key or a button acts on: the selection, or else the card in focus. */
+function chosen() {
+  const focused = document.activeElement.closest(".card")?.dataset.key;
+  return store.takes.takes.filter(({ id }) => (selected.size ? selected.has(id) : id === focused));
+}
+
+function showSelection() {
+  for (const card of allCards()) card.classList.toggle("selected", selected.has(card.dataset.key));
+  $("#selection").hidden = !selected.size;
+  $("#selection b").textContent = `${number(selected.size)} selected`;
+}
+
+function select(id, extend) {
+  const ids = allCards().map((card) => card.dataset.key);
+  const ends = [ids.indexOf(anchor), ids.indexOf(id)].sort((a, b) => a - b);
+  if (extend && ends[0] >= 0) ids.slice(ends[0], ends[1] + 1).forEach((each) => selected.add(each));
+  else if (!selected.delete(id)) selected.add(id);
+  anchor = id;
+  showSelection();
+}
+
+function selectNone() {
+  selected.clear();
+  showSelection();
+}
+
+function onCardKey(event) {
+  const cards = allCards();
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (event.key === " " && cards.includes(event.target)) select(event.target.dataset.key, event.shiftKey);
+  else if (step) cards[cards.indexOf(event.currentTarget) + step]?.focus();
+  else return;
+  event.preventDefault();
+}
+
+function tool(name, take, action) {
+  const onclick = (event) => (event.stopPropagation(), action([take]));
+  const icon = svg("svg", { viewBox: "0 0 16 16" }, svg("path", { d: ICONS[name] }));
+  return h("button", { onclick, title: name, "aria-label": `${name} ${take.name}`, tabindex: -1 }, icon);
+}
+
+function card(take, at) {
+  const about = `${take.name} in ${take.file}${take.inferred ? ", label inferred" : ""}`;
+  return h(
+    `figure.card.${take.inferred ? "guessed" : ""}.${seen && !seen.has(take.id) ? "fresh" : ""}`,
+    {
+      "data-key": take.id,
+      "aria-label": about,
+      title: about,
+      tabindex: at ? -1 : 0,
+      onclick: (event) => select(take.id, event.shiftKey),
+      onkeydown: onCardKey,
+    },
+    pictureOf(take.id),
+    h("figcaption", h("span.clip", take.name), h("span", `${take.seconds.toFixed(1)} s`)),
+    h("div.tools", tool("Relabel", take, relabel), tool("Delete", take, remove)),
+  );
+}
+
+function group([label, takes]) {
+  const room = columns() * (rows.get(label) ?? 1);
+  const shown = takes.slice(0, takes.length > room ? room - 1 : room);
+  const repeating = store.table.gestures?.some((g) => g.label === label && g.repeating);
+  const inferred = takes.filter((take) => take.inferred).length;
+  const facts = [counted(takes.length, "take"), inferred && `${number(inferred)} inferred`, repeating && "repeating"];
+  const button = (text, onclick) => h("button.quiet.small", { onclick, "data-key": `${text} ${label}` }, text);
+  const more = () => (rows.set(label, (rows.get(label) ?? 1) + MORE_ROWS), render());
+  const selectAll = () => (takes.forEach(({ id }) => selected.add(id)), showSelection());
+  return h(
+    "section.group",
+    { "aria-label": label || "Unlabelled" },
+    h(
+      "div.line",
+      h("h3.clip", label || "Unlabelled"),
+      h("small", facts.filter(Boolean).join(" · ")),
+      label ? button("Add takes", () => prepare(label, repeating)) : link("label", "Label them", "small"),
+      label && button("Rename", () => relabel(takes)),
+      button("Select all", selectAll),
+    ),
+    h(
+      "div.cards",
+      shown.map(card),
+      shown.length < takes.length &&
+        h("button.more", { onclick: more, "data-key": `more ${label}` }, `${number(takes.length - shown.length)} more`),
+    ),
+  );
+}
+
+function render() {
+  if (!store.takes) return fill(gallery, h("p.busy", "Reading the folder…"));
+  const { takes } = store.takes;
+  const ids = new Set(takes.map((take) => take.id));
+  for (const id of selected) if (!ids.has(id)) selected.delete(id);
+  const current = store.state.recording?.label;
+  if (current !== undefined) gallery.dataset.first = current;
+  const isFirst = (label) => label === gallery.dataset.first;
+  const groups = [...Map.groupBy(takes.toReversed(), (take) => take.label)];
+  groups.sort(([a], [b]) => isFirst(b) - isFirst(a) || a.localeCompare(b));
+  const focused = allCards().indexOf(document.activeElement);
+  const help = "Name a gesture above, press Record and perform it. Or drop recordings from another tool anywhere on this page.";
+  fill(gallery, takes.length ? groups.map(group) : empty("No takes yet", help));
+  if (focused >= 0 && !gallery.contains(document.activeElement)) (allCards()[focused] ?? allCards().at(-1))?.focus();
+  $("#take-count").textContent = takes.length ? counted(takes.length, "take") : "Takes";
+  seen = ids;
+  showSelection();
+}
+
+const rhythms = () => JSON.stringify(store.table.gestures?.filter((g) => g.repeating).map((g) => g.label) ?? []);
+watchIn("record", () => [store.takes, rhythms(), columns()], render);
+
+watch(
+  () => [store.state.undo],
+  () => {
+    $("#undo").hidden = !store.state.undo;
+    fill($("#undo"), h("span.clip", `Undo: ${store.state.undo}`));
+  },
+);
+
+$("#undo").addEventListener("click", undo);
+$("#mirror").addEventListener("click", () => mirror());
+$("#relabel-selected").addEventListener("click", () => relabel(chosen()));
+$("#delete-selected").addEventListener("click", () => remove(chosen()));
+$("#select-none").addEventListener("click", selectNone);
+shortcuts("record", () => ({
+  delete: () => remove(chosen()),
+  backspace: () => remove(chosen()),
+  r: () => relabel(chosen()),
+  m: () => mirror(),
+  escape: selectNone,
+  "ctrl+z": undo,
+}));

@@ -1,0 +1,143 @@
+// Step 3: one question at a time.
+
+import { api } from "./api.js";
+import { askLabel } from "./dialogs.js";
+import { $, banner, bar, counted, empty, fill, h, kbd, link, number } from "./dom.js";
+import { chooseFiles } from "./importing.js";
+import { shortcuts } from "./keys.js";
+import { animated, drawing, mirror } from "./pictures.js";
+import { prepare } from "./record.js";
+import { act, store, watchIn } from "./store.js";
+
+const KEYS = "1234567890acdefghijklopqrtvwxyz"; // without those of the commands
+const root = $("#labelling");
+let view = null;
+let insist = false;
+let latest = 0;
+let answering = false;
+
+async function load() {
+  const mine = ++latest;
+  if (!view) fill(root, h("p.busy", "Comparing the takes…"));
+  const next = await api(insist ? "question?insist" : "question").catch((error) => ({ error }));
+  if (mine !== latest) return;
+  if (next.error || JSON.stringify(next) !== JSON.stringify(view)) {
+    view = next;
+    render();
+  }
+}
+
+/** One at a time, so that a doubled key press is not two answers. */
+async function send(path, body) {
+  if (answering) return;
+  answering = true;
+  await act(path, body);
+  answering = false;
+  await load();
+}
+
+const answer = (label, { motion } = view.question) => send("answer", { motion, label });
+const unanswer = () => view?.last && send("unanswer");
+
+async function nameIt() {
+  const { question } = view;
+  const label = await askLabel("What is this gesture called?", { confirm: "Answer" });
+  if (label !== null) answer(label, question);
+}
+
+async function save() {
+  if (await act("save-labels")) location.hash = "train";
+  [view, insist] = [null, false];
+}
+
+const choice = (key, text, onclick, kind = "") =>
+  h(`button.${kind}`, { onclick, "data-key": `key ${key ?? text}`, "aria-keyshortcuts": key }, key && kbd(key.toUpperCase()), h("span.clip", text));
+
+function tally() {
+  const { asked, inferred, deferred, unsaved, question } = view;
+  const counts = { asked, inferred, deferred };
+  const words = { asked: "answered", inferred: "inferred", deferred: "deferred" };
+  const key = Object.entries(counts).map(([kind, n]) => h(`i.${kind}`, h("b", number(n)), ` ${words[kind]}`));
+  const button = h(`button.${question ? "" : "primary"}`, { onclick: save, disabled: !unsaved }, "Save labels and train");
+  return h("div.panel.tally", h("div.heading", h("div.key", { role: "status" }, key), button), bar(counts));
+}
+
+function lookAlike({ picture, label, name }) {
+  const caption = h("figcaption", h(label ? "b.clip" : "span.clip", label || "no label yet"));
+  return h("figure.card", { title: name }, h("div.picture", drawing(picture)), caption);
+}
+
+function question() {
+  const { question: take, look_alikes: alike, gestures, asked, last } = view;
+  const stage = h(
+    "div.panel",
+    h("div.heading", h("h2", `Question ${asked + 1}: what is this?`), h("small.clip", `${take.name}, ${take.seconds.toFixed(1)} s`)),
+    h("div.picture.stage", animated(take.picture, take.seconds)),
+  );
+  const beside = h(
+    "div.panel",
+    h("h2", "Its look-alikes"),
+    alike.length ? h("div.cards", alike.map(lookAlike)) : h("p.hint", "No other take is like this one."),
+  );
+  const answers = h(
+    "div.panel.answers",
+    h(
+      "div.line",
+      gestures.map((label, at) => choice(KEYS[at], label, () => answer(label))),
+      choice("n", "New gesture…", nameIt, gestures.length ? "" : "primary"),
+    ),
+    h(
+      "div.line",
+      choice("b", "Not a gesture", () => answer("background"), "quiet"),
+      choice("s", "Skip", () => answer(null), "quiet"),
+      choice("m", "Mirror", () => mirror(), "quiet"),
+      last && undoButton(),
+    ),
+  );
+  return [h("div.columns.question", stage, beside), answers];
+}
+
+const undoButton = () => choice("u", `Undo “${view.last.label ?? "skip"}”`, unanswer, "quiet");
+
+function finished() {
+  const sizes = view.counts.filter(([label]) => label).map(([label, n]) => `${label} ${number(n)}`);
+  const rest = view.deferred ? ` ${counted(view.deferred, "take")} will stay unlabelled rather than be guessed.` : "";
+  const more = () => ((insist = true), load());
+  return empty(
+    view.more ? "More questions would add little" : "No questions are left",
+    (sizes.length ? `${sizes.join(", ")}.` : "") + rest,
+    view.more && h("button", { onclick: more }, "Keep asking"),
+    view.last && undoButton(),
+  );
+}
+
+function render() {
+  if (view.error) return fill(root, banner("bad", view.error.message));
+  if (view.pile) return fill(root, tally(), view.question ? question() : finished());
+  const help =
+    "This step is optional. Record or import motion without naming it, and two or three answers a gesture will label most of it.";
+  fill(
+    root,
+    empty(
+      "Nothing to label",
+      help,
+      h("button", { onclick: () => prepare("") }, "Record a pile"),
+      h("button", { onclick: chooseFiles }, "Import files"),
+      store.takes?.takes.length && link("train", "Go on to Train →", "primary"),
+    ),
+  );
+}
+
+watchIn("label", () => [store.state.run, store.state.versions.takes, store.state.versions.answers], load);
+
+shortcuts("label", () => ({
+  u: unanswer,
+  "ctrl+z": unanswer,
+  m: () => mirror(),
+  ...(view?.question && {
+    n: nameIt,
+    b: () => answer("background"),
+    s: () => answer(null),
+    ...Object.fromEntries(view.gestures.map((label, at) => [KEYS[at], () => answer(label)])),
+  }),
+}));

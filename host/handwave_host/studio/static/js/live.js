@@ -1,0 +1,75 @@
+// The panel of live motion, which moves to whichever step is shown, and the simulated hand.
+
+import { $, fill, h, link } from "./dom.js";
+import { shortcuts } from "./keys.js";
+import { act, store, watch } from "./store.js";
+import "./traces.js";
+
+const KINDS = { once: "One-shot", repeating: "Repeating", background: "Everyday motion" };
+const panel = $("#live");
+const motion = $("#motion");
+
+function withoutSignal({ phase, problem }) {
+  const connect = store.step !== "connect" && link("connect", "Connect a board");
+  switch (phase) {
+    case "live":
+      return problem && h("p", problem);
+    case "checking":
+      return h("p.busy", "Waiting for the board…");
+    case "deploying":
+      return h("p.busy", "Deploying…");
+    case "lost":
+      return [h("p", problem), h("p.busy", "Waiting for it to come back…")];
+    case "deployed":
+      return [
+        h("p", "The board is running on its own, and its port is free."),
+        h("button", { onclick: () => act("resume") }, "Go live again"),
+      ];
+    default:
+      return [h("p", "The sensor's motion shows here once a board is connected."), connect];
+  }
+}
+
+/** Lets the simulated hand follow what is being recorded, if it knows that motion or its kind. */
+export function suggestMotion(label, kind) {
+  const motions = store.ports?.motions[kind] ?? [];
+  if (motions.includes(label)) motion.value = label;
+  else if (motions.length && !motions.includes(motion.value)) motion.value = motions[0];
+}
+
+function perform() {
+  if (store.state.hand && panel.checkVisibility()) act("perform", { motion: motion.value });
+}
+
+watch(
+  () => [store.step, store.state.board],
+  () => {
+    $(`#step-${store.step} [data-live]`)?.append(...(panel.closest(`#step-${store.step}`) ? [] : [panel]));
+    panel.hidden = !panel.closest("section");
+    const message = withoutSignal(store.state.board);
+    fill($("#no-signal"), message);
+    $("#no-signal").hidden = !message;
+  },
+);
+
+watch(
+  () => [store.state.hand, store.state.board.phase],
+  () => {
+    const { hand, board } = store.state;
+    $("#hand").hidden = !hand || !["live", "deployed"].includes(board.phase);
+    $("#hand label").textContent = hand?.performing ? `Performing ${hand.performing}…` : "Simulated hand";
+    $("#perform").ariaDisabled = Boolean(hand?.performing);
+  },
+);
+
+watch(
+  () => [Boolean(store.ports)],
+  () => {
+    const groups = Object.entries(store.ports ? KINDS : {});
+    const options = (kind) => store.ports.motions[kind].map((name) => h("option", name));
+    fill(motion, groups.map(([kind, label]) => h("optgroup", { label }, options(kind))));
+  },
+);
+
+$("#perform").addEventListener("click", perform);
+shortcuts(null, () => ({ p: perform }));

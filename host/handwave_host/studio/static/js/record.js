@@ -1,0 +1,90 @@
+// Step 2: the recorder's controls and its cue.
+
+import { $, counted } from "./dom.js";
+import { shortcuts } from "./keys.js";
+import { suggestMotion } from "./live.js";
+import { act, store, watch } from "./store.js";
+
+const form = $("#recorder");
+const { kind, label } = form.elements;
+
+const KINDS = {
+  once: {
+    example: "Name, such as circle",
+    title: "A gesture with a start and an end",
+    help: "Each one becomes a take until you stop. Leave the name out to record a pile and label it later.",
+    ready: "Go",
+  },
+  repeating: {
+    example: "Name, such as shake",
+    title: "Motion that goes on, like a wave",
+    help: "A take lasts 8 s from your first move. Take a fresh grip for the next one.",
+    ready: "Start, and keep going",
+  },
+  background: {
+    example: "No name needed",
+    title: "Everyday motion that must not fire",
+    help: "Walk, type and fidget for a few minutes. It is optional, and cuts false triggers.",
+    ready: "Move as usual",
+  },
+};
+
+function cue() {
+  const { recording, board, hand } = store.state;
+  if (!recording) return [KINDS[kind.value].title, KINDS[kind.value].help];
+  if (board.phase !== "live") return ["Waiting for the board", "Recording goes on when it is back."];
+  const titles = {
+    settling: "Hold still",
+    ready: KINDS[recording.kind].ready,
+    moving: recording.kind === "repeating" ? "Keep going…" : "Recording…",
+  };
+  const soFar = recording.takes ? `${counted(recording.takes, "take")} so far.` : "";
+  const nudge = hand && !hand.performing ? "Press P to move the simulated hand." : "";
+  return [titles[recording.phase], recording.note || `${soFar} ${nudge}`];
+}
+
+function render() {
+  const { recording, board } = store.state;
+  if (recording) kind.value = recording.kind;
+  if (recording && recording.kind !== "background") label.value = recording.label;
+  $("fieldset", form).disabled = Boolean(recording);
+  label.disabled = Boolean(recording) || kind.value === "background";
+  label.placeholder = KINDS[kind.value].example;
+  $("#record").textContent = recording ? "Stop" : "Record";
+  $("#record").classList.toggle("on", Boolean(recording));
+  $("#record").disabled = !recording && board.phase !== "live";
+  [$("#cue b").textContent, $("#cue p").textContent] = cue();
+  if (recording) $("#cue").dataset.phase = recording.phase;
+  else delete $("#cue").dataset.phase;
+  $("#cue progress").hidden = !recording || recording.kind === "once";
+  $("#cue progress").value = recording?.share ?? 0;
+}
+
+function toggle() {
+  if (store.state.recording) return act("stop");
+  suggestMotion(label.value.trim(), kind.value);
+  $("#record").focus(); // out of the text field, so that the shortcuts work
+  return act("record", { label: label.value, kind: kind.value });
+}
+
+/** Makes the recorder ready for more takes of a gesture. */
+export function prepare(name, repeating = false) {
+  kind.value = name === "background" ? name : repeating ? "repeating" : "once";
+  label.value = name === "background" ? "" : name;
+  render();
+  location.hash = "record";
+  scrollTo(0, 0);
+  $("#record").focus();
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  toggle();
+});
+$("fieldset", form).addEventListener("change", () => {
+  if (kind.value === "background") label.value = "";
+  render();
+});
+addEventListener("hashchange", () => location.hash !== "#record" && store.state?.recording && act("stop"));
+watch(() => [store.state.recording, store.state.board, store.state.hand], render);
+shortcuts("record", () => ({ " ": toggle, escape: () => store.state.recording && act("stop") }));

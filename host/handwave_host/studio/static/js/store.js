@@ -1,0 +1,103 @@
+// The page's copy of the server's state. The server owns all of it, so tabs agree and a reload
+// loses nothing.
+
+import { api } from "./api.js";
+import { toast } from "./dialogs.js";
+
+const LIVE_MS = 80;
+const IDLE_MS = 400;
+const PARTS = ["takes", "findings", "table", "attempts"];
+
+export const store = {
+  step: "",
+  gone: false,
+  state: null,
+  ports: null,
+  takes: null,
+  findings: { gestures: [] },
+  table: {},
+  attempts: { attempts: [] },
+};
+
+const watchers = [];
+const fetched = {};
+const fetching = new Set();
+let since = 0;
+let hear = () => {};
+let wake = () => {};
+
+/** Calls `render` whenever the values that `pick` lists have changed. */
+export function watch(pick, render) {
+  watchers.push({ pick, render, seen: null });
+}
+
+/** `watch`, but only while `step` is shown. */
+export function watchIn(step, pick, render) {
+  watch(
+    () => (store.step === step ? pick() : []),
+    () => store.step === step && render(),
+  );
+}
+
+export function onSamples(listener) {
+  hear = listener;
+}
+
+export function update() {
+  if (!store.state) return;
+  for (const watcher of watchers) {
+    const { seen } = watcher;
+    const now = watcher.pick();
+    if (seen?.length === now.length && now.every((value, at) => value === seen[at])) continue;
+    watcher.seen = now;
+    watcher.render();
+  }
+}
+
+/** Does something on the server, and shows a refusal. Resolves to whether it was done. */
+export async function act(path, body = {}) {
+  try {
+    await api(path, body);
+    return true;
+  } catch (error) {
+    toast(error.message, { bad: true });
+    return false;
+  } finally {
+    wake();
+  }
+}
+
+async function fetchPart(part, version) {
+  fetching.add(part);
+  const value = await api(part).catch(() => null);
+  fetching.delete(part);
+  if (!value) return;
+  [store[part], fetched[part]] = [value, version];
+  update();
+}
+
+async function poll() {
+  const { traces, ...state } = await api(`state?since=${since}`);
+  since = traces.count;
+  hear(traces);
+  for (const [name, value] of Object.entries(state)) {
+    // What has not changed keeps its identity, which is all that watchers compare.
+    if (JSON.stringify(value) === JSON.stringify(store.state?.[name])) state[name] = store.state[name];
+  }
+  store.state = state;
+  for (const part of PARTS) {
+    const version = `${state.run} ${state.versions[part]}`;
+    const due = state.versions[part] !== null && version !== fetched[part];
+    if (due && !fetching.has(part)) fetchPart(part, version);
+  }
+}
+
+export async function run() {
+  for (;;) {
+    const woken = new Promise((resolve) => (wake = resolve));
+    store.gone = await poll().then(() => false, () => true);
+    update();
+    const live = !store.gone && !document.hidden && store.state.board.phase === "live";
+    await Promise.race([woken, new Promise((done) => setTimeout(done, live ? LIVE_MS : IDLE_MS))]);
+  }
+}

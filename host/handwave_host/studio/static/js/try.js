@@ -1,0 +1,108 @@
+// Step 5: live recognition, and turning a miss into a take.
+
+import { askLabel } from "./dialogs.js";
+import { $, banner, counted, empty, fill, h, link, number } from "./dom.js";
+import { drawing } from "./pictures.js";
+import { act, store, watchIn } from "./store.js";
+
+const SCALE = 3; // a meter's length, in limits
+const AIM_MS = 2000;
+const REASONS = {
+  "too far": (nearest) => `Too far from ${nearest}, the nearest gesture.`,
+  "like background": () => "It is most like everyday motion.",
+};
+
+let pinned = null; // an earlier attempt that was picked from the history
+let newest = null;
+let pointedAt = -Infinity;
+
+const gestures = () => store.table.gestures.filter(({ label }) => label !== "background");
+const title = ({ event }) => (event ? (event.label ?? "Refused") : "No event");
+const outcome = ({ event }) => (event?.label == null ? "miss" : "hit");
+const thumb = ({ picture }) => h("div.picture.thumb", drawing(picture));
+const keep = (attempt, label) => act("keep", { id: attempt.id, label });
+
+function explain({ event }) {
+  if (!event) return "The board would stay silent: too long or too faint for a one-shot gesture, and no known rhythm.";
+  if (event.label === null) return REASONS[event.reason]?.(event.nearest) ?? `Like ${event.nearest}, but ${event.reason}.`;
+  if (!event.repeating) return `Recognised at distance ${number(event.distance)}, within ${number(event.limit)}.`;
+  const soFar = `${counted(event.repetitions, "stroke")} in ${(event.duration_ms / 1000).toFixed(1)} s`;
+  return event.stopped ? `Stopped after ${soFar}.` : `Repeating: ${soFar} so far.`;
+}
+
+function meter({ label, limit, distance }, attempt) {
+  const measured = distance !== undefined;
+  const left = `${Math.min(97, Math.max(3, (100 * distance) / limit / SCALE))}%`;
+  const onclick = () => keep(attempt, label);
+  const about = `Keep this motion as a take of ${label}`;
+  return [
+    h(label === attempt?.event?.label ? "b.clip" : "span.clip", { title: label }, label),
+    h("div.meter", measured && h(`i.${distance <= limit ? "within" : ""}`, { style: { left } })),
+    h("small", `${measured ? number(distance) : "–"} / ${number(limit)}`),
+    h("button.small", { onclick, disabled: !attempt || Boolean(attempt.kept), title: about, "aria-label": about, "data-key": `keep ${label}` }, "It was this"),
+  ];
+}
+
+function meters(attempt) {
+  const distances = new Map(attempt?.distances);
+  const event = attempt?.event;
+  // The winner's own figures, since doubts about the motion may have lowered its limit.
+  const rows = gestures().map(({ label, limit }) =>
+    label === event?.nearest ? { label, limit: event.limit, distance: event.distance } : { label, limit, distance: distances.get(label) },
+  );
+  const reach = ({ distance, limit }) => (distance ?? Number.MAX_VALUE) / (limit || 1);
+  if (rows.length > 8) rows.sort((a, b) => reach(a) - reach(b));
+  return h("div.meters", rows.map((row) => meter(row, attempt)));
+}
+
+function otherwise(attempt) {
+  if (attempt.kept) return banner("good", `Kept as a take of “${attempt.kept}”.`);
+  const named = async () => {
+    const label = await askLabel("Keep this motion as a take");
+    if (label !== null) keep(attempt, label);
+  };
+  return h(
+    "div.line",
+    h("small.grow", "Left of the line is near enough."),
+    h("button.small", { onclick: named }, "New gesture…"),
+    h("button.small", { onclick: () => keep(attempt, "background") }, "Not a gesture"),
+  );
+}
+
+function verdict(attempt) {
+  const words = attempt
+    ? [h("h2.clip", title(attempt)), h("p", explain(attempt))]
+    : [h("h2", "Make a gesture"), h("p", "Its name will show here, and its distance from each gesture against that gesture's limit.")];
+  return [
+    h(`div.verdict.${attempt ? outcome(attempt) : ""}`, attempt && thumb(attempt), h("div.grow", words)),
+    meters(attempt),
+    attempt && otherwise(attempt),
+  ];
+}
+
+function past(attempt, current) {
+  const onclick = () => ((pinned = attempt.id), render());
+  const attributes = { onclick, "aria-pressed": `${attempt === current}`, "data-key": attempt.id };
+  return h(`button.quiet.${outcome(attempt)}`, attributes, thumb(attempt), h("span.clip", title(attempt)));
+}
+
+function render() {
+  const ready = Boolean(store.table.gestures);
+  const help = "Record a few takes, and a table is trained for you to try here.";
+  $("#trying").hidden = !ready;
+  fill($("#no-table"), !ready && empty("No table yet", help, link("record", "Record a gesture", "primary")));
+  if (!ready) return;
+  const { attempts } = store.attempts;
+  // Putting the sensor down is motion too, and must not change what a button that is aimed at keeps.
+  const aimedAt = $("#verdict button:enabled:hover") && performance.now() < pointedAt + AIM_MS;
+  if (attempts[0]?.id !== newest) pinned = aimedAt ? (pinned ?? newest) : null;
+  newest = attempts[0]?.id;
+  const current = attempts.find(({ id }) => id === pinned) ?? attempts[0];
+  fill($("#verdict"), verdict(current));
+  $("#announce").textContent = attempts[0] ? title(attempts[0]) : "";
+  $("#history").hidden = !attempts.length;
+  fill($("#history"), h("h2", "Recent motion"), h("div.past", attempts.map((attempt) => past(attempt, current))));
+}
+
+$("#verdict").addEventListener("pointermove", () => (pointedAt = performance.now()));
+watchIn("try", () => [store.attempts, store.table], render);
