@@ -104,14 +104,12 @@ class Features:
     def _align(self, table: Table) -> None:
         """Set the shortest rotation from the gesture's `up` to the table's, if there is one."""
         matrix, up = self._matrix, self.up_q12
-        x, y, z = table.up_x_q12, table.up_y_q12, table.up_z_q12
-        cos = up[0] * x + up[1] * y + up[2] * z >> 12
+        to_x, to_y, to_z = table.up_x_q12, table.up_y_q12, table.up_z_q12
+        cos = up[0] * to_x + up[1] * to_y + up[2] * to_z >> 12
         if table.aligned and self.gravity > _FAINT and cos > 64 - _ONE_Q12:
-            x, y, z = (
-                up[1] * z - up[2] * y >> 12,
-                up[2] * x - up[0] * z >> 12,
-                up[0] * y - up[1] * x >> 12,
-            )
+            x = up[1] * to_z - up[2] * to_y >> 12
+            y = up[2] * to_x - up[0] * to_z >> 12
+            z = up[0] * to_y - up[1] * to_x >> 12
         else:
             x = y = z = 0
             cos = _ONE_Q12
