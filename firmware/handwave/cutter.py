@@ -75,6 +75,9 @@ class Cutter:
 
     def _by_motion(self, segmenter: Segmenter, sample: bytearray) -> "bytearray | str | None":
         segmenter.take(sample, 0, SAMPLE_BYTES)
+        waited = not self._settled and len(self._recent) >= _PAUSE * SAMPLE_BYTES
+        if waited and segmenter.state[PEAK] < _START_LEVEL:  # it would wait out a slight tremor
+            segmenter.close()
         if segmenter.state[PEAK]:
             self._peak = max(self._peak, segmenter.state[PEAK])
             return None

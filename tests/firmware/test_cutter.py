@@ -48,9 +48,11 @@ def test_ongoing_motion_is_too_long():
 
 def test_a_gap_drops_only_the_gesture_that_it_damaged():
     stream = make_stream([2, "circle", 2, "circle", 1])
-    whole = cut(stream)
-    assert cut(stream, lost=range(130, 133)) == [LOST, pytest.approx(whole[1], abs=0.05)]
-    assert cut(stream, lost=range(30, 33)) == whole
+    reason, (start_s, end_s) = cut(stream, lost=range(130, 133))
+    assert reason == LOST
+    assert start_s + 0.35 < stream.truth[1].start_s < stream.truth[1].end_s < end_s
+    assert LOST not in (at_rest := cut(stream, lost=range(30, 33)))
+    assert len(at_rest) == 2
 
 
 def test_a_button_marks_takes():

@@ -136,11 +136,12 @@ class Link:
     def restart(self) -> None:
         """Reset the board, which starts its program and ends our watchdog."""
         if self._stopped:
-            # The pause lets our answer out before a native USB port vanishes.
-            self._start(b"import machine, time\ntime.sleep_ms(20)\nmachine.reset()")
+            # The pause lets the answer out. A native USB port vanishes, and gets mpremote's.
+            pause_ms = 100 if self._repl.native_usb else 20
+            self._start(b"import machine, time\ntime.sleep_ms(%d)\nmachine.reset()" % pause_ms)
             self._stopped = False
             with suppress(OSError):
-                self._repl.receive(_REBOOT, within_s=0.2)
+                self._repl.receive(_REBOOT, within_s=0.2 + pause_ms / 1000)
 
     def _run(self, code: bytes, patience_s: float = PATIENCE_S) -> list[Any]:
         return [value for _, value in self._messages(code, patience_s)]

@@ -33,6 +33,7 @@ class Repl(SerialTransport):  # type: ignore[misc]
             raise HandwaveError(ports.why_closed(port))
         self.serial.write_timeout = PATIENCE_S
         self._port = port
+        self.native_usb = ports.vendor_of(port) == ports.ESPRESSIF
         self._received = b""
 
     def receive(self, *endings: bytes, within_s: float) -> bytes | None:
@@ -61,7 +62,7 @@ class Repl(SerialTransport):  # type: ignore[misc]
             return
         # A program may swallow Ctrl-C, and some boards stay in reset while DTR is set. On a
         # native USB port these lines mean other things.
-        if ports.vendor_of(self._port) != ports.ESPRESSIF:
+        if not self.native_usb:
             with suppress(OSError):
                 self.serial.dtr = False  # RTS alone holds the board in reset
                 time.sleep(0.1)
@@ -99,7 +100,7 @@ class Repl(SerialTransport):  # type: ignore[misc]
         return False
 
     def _why_no_prompt(self) -> str:
-        install = "install MicroPython: see micropython.org/download, or docs/troubleshooting.md."
+        install = "install MicroPython: see micropython.org/download, or docs/boards.md."
         if any(words in self._received for words in _ROM_LOADER):
             return f"The board on {self._port} is in its boot loader. Press reset, or {install}"
         if self._received:
