@@ -89,7 +89,7 @@ class Segmenter:
         self._primed = False
 
     def _prime(self, samples: bytearray, at: int) -> None:
-        """Make up a past like the first sample, whose rate of turn is a first guess at the offset."""
+        """Make up a past like the first sample, whose turn is a first guess at the offset."""
         state = self.state
         for axis in range(6):
             value = BIAS

@@ -166,7 +166,7 @@ class Table:
         """The bytes of the file."""
         stream = io.BytesIO()
         self.write(stream)
-        return stream.getvalue()
+        return bytes(stream.getvalue())
 
 
 class _Reader:

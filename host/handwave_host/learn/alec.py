@@ -63,7 +63,7 @@ def classic_alec(
     points = np.asarray(points, float)
     if points.ndim != 2 or not np.isfinite(points).all() or radius <= 0 or budget < 1:
         raise HandwaveError(
-            "ALEC needs an (n, d) array of finite points, a radius above 0 and a budget of 1 or more."
+            "ALEC needs an (n, d) array of finite points, and a radius and a budget above 0."
         )
     labels: list[Any] = [None] * len(points)
     answers: dict[int, Any] = {}

@@ -52,7 +52,7 @@ def _cut(stream: Take, names: set[str]) -> list[Take]:
     samples, table = fifo_bytes(stream), blank_table([stream])
     table.longest_samples = MAX_SAMPLES
     # Nothing says yet how strong the gestures are, so a first pass takes in the faintest motion.
-    set_levels(table, 8 * MIN_MOTION)
+    set_levels(table, 5 * MIN_MOTION)
     peaks = np.array([features.peak for _, features in stretches(samples, table)])
     if len(peaks):  # the median by strength, which any number of twitches leaves alone
         peaks.sort()

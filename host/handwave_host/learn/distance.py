@@ -45,7 +45,7 @@ def squared(a: FeatureArray, b: FeatureArray) -> Ints:
     products = x @ (-2 * y.T)
     products += (x * x).sum(1)[:, None]
     products += (y * y).sum(1)
-    return products.astype(np.int32)
+    return np.asarray(products, np.int32)
 
 
 def warp_band(queries: FeatureArray, templates: FeatureArray) -> Ints:

@@ -1,6 +1,7 @@
 """Takes measured by the firmware's own code, and the settings that suit them."""
 
 import copy
+from array import array
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
@@ -44,7 +45,14 @@ def measure(takes: Sequence[Take], table: Table) -> list[Features | None]:
         segmenter.take_all(samples)
         usable = features.measure(segmenter, 0, len(samples) // SAMPLE_BYTES)
         known[take] = features if usable else None
-    return [copy.copy(known[take]) for take in takes]
+    return [features and _copy(features) for features in map(known.get, takes)]
+
+
+def _copy(features: Features) -> Features:
+    """With buffers of its own, since describing writes to them. `deepcopy` takes far longer."""
+    twin = copy.copy(features)
+    vars(twin).update((name, v[:]) for name, v in vars(features).items() if isinstance(v, array))
+    return twin
 
 
 def describe(measured: Sequence[Features], table: Table) -> FeatureArray:
@@ -80,8 +88,9 @@ def fit_features(measured: Sequence[Features], owners: Index, table: Table) -> F
 def _alike(shapes: FeatureArray, groups: list[Index]) -> NDArray[np.float64]:
     """For each two gestures, from 0 to 1, how much their shapes need a trait to tell them apart."""
     some = shapes[np.concatenate([np.resize(group, 3) for group in groups])]
-    apart = np.median(distances(some, some).reshape(len(groups), 3, -1, 3).min(3), axis=1)
-    return np.asarray(np.clip(2 - apart / _ALIKE, 0, 1))
+    apart = np.median(distances(some, some).reshape(len(groups), 3, -1, 3), axis=(1, 3))
+    own = np.maximum(apart.diagonal(), _ALIKE)
+    return np.asarray(np.clip(2 - apart / own, 0, 1))
 
 
 def _parting(traits: NDArray[np.float64], groups: list[Index], drift: float) -> NDArray[np.float64]:

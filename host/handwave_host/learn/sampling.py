@@ -37,7 +37,7 @@ def gesture_bytes(take: Take) -> bytearray:
     rest = np.r_[counts[:, :3].mean(0), 0, 0, 0]
     gravity = np.linalg.norm(rest)
     rest *= ONE_G / gravity if gravity > ONE_G / 2 else 0
-    moving = max(motion.max() / 8, 16 * MIN_MOTION)
+    moving = max(motion.max() / 8, 10 * MIN_MOTION)
     pulled = np.abs(np.linalg.norm(counts[[0, -1], :3], axis=1) - np.linalg.norm(rest)) > ONE_G / 3
     way = np.arange(_TO_REST)[:, None] / _TO_REST
     parts = [counts]

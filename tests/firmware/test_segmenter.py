@@ -1,0 +1,119 @@
+"""The segmenter, through the whole pipeline, on simulated motion."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from handwave.pipeline import Pipeline
+from handwave.segmenter import SAMPLE_BYTES
+from handwave_host import replay, train
+from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.learn.search import HostSearch
+from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
+from handwave_host.sim.motion import Conditions
+
+GESTURES = ["circle", "zigzag", "check", "flick", "triangle"]
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["gyroscope", "accelerometer"])
+def table(request):
+    return train(make_takes(GESTURES, 5, conditions=Conditions(gyro=request.param))).table
+
+
+def stream(script, **conditions):
+    return make_stream(script, seed=1, conditions=Conditions(**conditions))
+
+
+def spaced(rest_s, rounds=2):
+    return [2.0, *(part for label in GESTURES * rounds for part in (label, rest_s))]
+
+
+def labels(table, take):
+    return [event.label for _, event in replay(table, [take])]
+
+
+def burst_by_burst(table, take, sizes):
+    """Each event, with the time at which it came."""
+    pipeline, samples, found, at = Pipeline(table, HostSearch), fifo_bytes(take), [], 0
+    while burst := samples[at : (at := at + next(sizes) * SAMPLE_BYTES)]:
+        pipeline.feed(burst, len(burst) // SAMPLE_BYTES)
+        while event := pipeline.next_event():
+            found.append((vars(event.copy()), pipeline.segmenter.clock / table.rate_hz))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("rest_s", "conditions"),
+    [
+        (0.5, {}),
+        (1.5, {"gyro_offset_dps": 20, "gyro_drift_dps": 10}),
+        (1.5, {"tremor_dps": 4}),
+        (1.5, {"speed": 0.8}),
+    ],
+    ids=["half a second apart", "drifting offset", "tremor", "slower than taught"],
+)
+def test_one_gesture_gives_one_event(table, rest_s, conditions):
+    assert labels(table, stream(spaced(rest_s), **conditions).take) == GESTURES * 2
+
+
+def test_slow_gestures_can_be_taught():
+    table = train(make_takes(GESTURES, 3, conditions=Conditions(speed=0.4))).table
+    assert labels(table, stream(spaced(1.0, 1), speed=0.4).take) == GESTURES
+
+
+@pytest.mark.parametrize("label", GESTURES)
+def test_a_pause_stays_inside_a_gesture(table, label):
+    assert len(labels(table, stream([1.0, label, 0.2, "flick", 1.0]).take)) == 1
+
+
+def test_the_event_follows_the_gesture_closely(table):
+    made = stream(spaced(1.0))
+    found, waits_s = burst_by_burst(table, made.take, iter(lambda: 1, 0)), []
+    for (event, at_s), span in zip(found, made.truth, strict=True):
+        assert span.start_s - 0.4 <= event["start_ms"] / 1000 <= span.start_s + 0.15
+        waits_s.append(at_s - span.end_s)
+    assert 0.15 < min(waits_s) < max(waits_s) < 0.36
+
+
+def test_bursts_of_any_size_give_the_same_events(table):
+    take, rng = stream(spaced(0.6)).take, random.Random(0)
+    whole = burst_by_burst(table, take, iter(lambda: 10_000, 0))
+    assert len(whole) == 10
+    assert burst_by_burst(table, take, iter(lambda: rng.randint(1, 40), 0)) == whole
+
+
+def test_motion_that_never_stops_fires_nothing_and_does_not_deafen(table):
+    made = stream([1.0, Ongoing("restless", 60), 1.0, "circle", 1.0, "flick", 1.0])
+    assert [label for label in labels(table, made.take) if label] == ["circle", "flick"]
+
+
+@pytest.mark.parametrize("kind", ["walking", "fidgeting"])
+def test_everyday_motion_is_refused_unseen(table, kind):
+    assert not any(labels(table, stream([Ongoing(kind, 60)]).take))
+
+
+def test_rest_gives_no_event_at_all(table):
+    assert labels(table, stream([30.0], gyro_offset_dps=20, gyro_drift_dps=20).take) == []
+
+
+def test_a_gesture_open_at_the_end_of_a_recording_is_closed(table):
+    assert labels(table, stream([1.0, "zigzag"]).take) == ["zigzag"]
+
+
+def test_a_gap_drops_the_gesture_that_it_falls_in(table):
+    made = stream([1.0, "circle", 1.0, "zigzag", 1.0])
+    samples, pipeline, heard = fifo_bytes(made.take), Pipeline(table, HostSearch), []
+    cut = round((made.truth[0].start_s + 0.1) * table.rate_hz) * SAMPLE_BYTES
+    for burst in samples[:cut], samples[cut + SAMPLE_BYTES :]:
+        pipeline.feed(burst, len(burst) // SAMPLE_BYTES)
+        while event := pipeline.next_event():
+            heard.append(event.label)
+        pipeline.gap()
+    assert heard == ["zigzag"]
+
+
+def test_each_take_starts_from_a_fresh_state(table):
+    wild, calm = stream([Ongoing("restless", 20)]).take, stream(spaced(1.0, 1)).take
+    after = [vars(e) for take, e in replay(table, [wild, calm]) if take is calm]
+    assert after == [vars(e) for _, e in replay(table, [replace(calm)])]
