@@ -4,8 +4,24 @@ The frames give its shape, whatever its speed, size and grip. The traits give ba
 away, as far as the table wants it: the size on each sensor, the length, and the tilt.
 """
 
-from .kernels import describe as kernel
-from .kernels.describe import MEAN, WIDE_BIAS, log2_q4, trait
+from .kernels.describe import (
+    FIRST,
+    LENGTH,
+    MEAN,
+    PEAK,
+    TOTAL,
+    WIDE_BIAS,
+    WORK_WORDS,
+    average,
+    keep_offset,
+    log2_q4,
+    quantise,
+    size,
+    slope,
+    trait,
+    trim,
+    turn,
+)
 from .kernels.segment import BIAS, FLOOR_Q4, SLOT, ZERO
 from .segmenter import Segmenter
 from .table import FRAMES, MAX_SAMPLES, WORDS, Table, zeros
@@ -45,7 +61,7 @@ class Features:
         self.length_log_q4 = 0
         self._turned = zeros("I", 6 * FRAMES)
         self._matrix = zeros("I", 9)
-        self._work = zeros("I", kernel.WORK_WORDS)
+        self._work = zeros("I", WORK_WORDS)
 
     def measure(self, segmenter: Segmenter, first: int, length: int) -> bool:
         """Average `length` samples from sample `first` into frames. False if no gesture."""
@@ -53,12 +69,12 @@ class Features:
             return False
         work = self._work
         self.floor = segmenter.state[FLOOR_Q4] >> 4
-        knee = kernel.trim(0, segmenter.ring, work, first * SLOT, length, 3 * self.floor)
-        self.peak = work[kernel.PEAK]
+        knee = trim(0, segmenter.ring, work, first * SLOT, length, 3 * self.floor)
+        self.peak = work[PEAK]
         if self.peak < MIN_MOTION:
             return False
-        self.first = work[kernel.FIRST]
-        self.length = length = work[kernel.LENGTH]
+        self.first = work[FIRST]
+        self.length = length = work[LENGTH]
         x = work[MEAN] // length - BIAS
         y = work[MEAN + 1] // length - BIAS
         z = work[MEAN + 2] // length - BIAS
@@ -67,25 +83,25 @@ class Features:
         unit = gravity if gravity > _FAINT else _FAINT
         up = self.up_q12
         up[0], up[1], up[2] = (x << 12) // unit, (y << 12) // unit, (z << 12) // unit
-        kernel.keep_offset(work, segmenter.state, ZERO)
-        q14 = 0x3FFFFFFF // work[kernel.TOTAL] + 1
+        keep_offset(work, segmenter.state, ZERO)
+        q14 = 0x3FFFFFFF // work[TOTAL] + 1
         at = (first + self.first) * SLOT
-        kernel.average(0, segmenter.ring, self.frames, at, length, knee, q14)
+        average(0, segmenter.ring, self.frames, at, length, knee, q14)
         return True
 
     def describe(self, table: Table) -> None:
         turned = self._turned
         self._align(table)
-        kernel.turn(0, self._work, self._matrix, self.frames, turned)
+        turn(0, self._work, self._matrix, self.frames, turned)
         if not table.has_gyro:
-            kernel.slope(0, turned)
-        accel = kernel.size(0, turned, 0) + _QUIET
-        gyro = kernel.size(0, turned, 3) + _QUIET
+            slope(0, turned)
+        accel = size(0, turned, 0) + _QUIET
+        gyro = size(0, turned, 3) + _QUIET
         # A push hardly turns, and its stray turns are not magnified either.
         if table.has_gyro and gyro < accel:
             gyro = accel
         steps = _STEPS_Q18 if table.has_gyro else _SLOPE_STEPS_Q18
-        kernel.quantise(0, turned, self.words, _STEPS_Q18 // accel, steps // gyro)
+        quantise(0, turned, self.words, _STEPS_Q18 // accel, steps // gyro)
         self.accel_log_q4 = log2_q4(accel)
         self.gyro_log_q4 = log2_q4(gyro)
         self.length_log_q4 = log2_q4(self.length)

@@ -31,7 +31,8 @@ class Search:
             _squares = array("H", range(SQUARES))
             fill_squares(0, 0, _squares)
         self.top = zeros("I", k)
-        self._metric = metric
+        self._k = k
+        self._warps = metric == DTW
         self._words = templates.words
         self._count = count = len(templates.words) // WORDS
         self._sketches = array("H", range(count * SKETCH))
@@ -44,12 +45,21 @@ class Search:
         """`query` is WORDS words of 30 bits, laid out as a template."""
         if len(query) != WORDS:
             raise ValueError("not a template")
-        pairs, sketches, heads = self._pairs, self._sketches, self._heads
-        words, count, top = self._words, self._count, self.top
+        sketches, heads, count = self._sketches, self._heads, self._count
         sketch(0, query, self._sketch, 1, 0x3FFFFFFF)
-        spread(0, pairs, query)
+        spread(0, self._pairs, query)
         rank(0, sketches, self._sketch, _squares, heads, count)
-        if self._metric == DTW:
-            warp(0, pairs, words, sketches, _squares, heads, count, top, len(top))
+        if self._warps:
+            warp(0, self._pairs, self._words, sketches, _squares, heads, count, self.top, self._k)
         else:
-            scan(0, pairs, words, sketches, _squares, heads, self._sketch, top, len(top))
+            scan(
+                0,
+                self._pairs,
+                self._words,
+                sketches,
+                _squares,
+                heads,
+                self._sketch,
+                self.top,
+                self._k,
+            )
