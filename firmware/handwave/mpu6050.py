@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from handwave.bus import Bus, SharedBus
 
 GAP = const(-1)
-BURST = const(10)  # samples; 11 ms even on a shared bus at 100 kHz
+BURST = const(14)  # samples; 15 ms even on a shared bus at 100 kHz
 
 PARTS = {
     0x68: "MPU6050",

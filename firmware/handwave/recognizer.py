@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from .teaching import Lesson
 
 _MOVING_MS = const(50)
-_RESTING_MS = const(170)  # what gathers meanwhile fits one burst
+_RESTING_MS = const(250)  # what gathers meanwhile fits one burst
 _BUTTON_MS = const(20)
 _SAMPLE_MS = const(20)
 _ENOENT = const(2)
@@ -96,9 +96,9 @@ class Recognizer:
 
             self._stage = self._marker = marker.Marker(pipeline)
         self._fed = False
-        # No gesture can begin and end within its closing pause, so this delays none.
+        # No gesture can begin and end within its closing pause, so this delays none further.
         pause_ms = pipeline.table.pause_samples * _SAMPLE_MS
-        self._resting_ms = max(_MOVING_MS, min(_RESTING_MS, pause_ms))
+        self._resting_ms = min(_RESTING_MS, pause_ms + _MOVING_MS)
 
     def release(self) -> None:
         """Free the pipeline's RAM. `use` must follow."""
@@ -144,7 +144,9 @@ class Recognizer:
         if pipeline.segmenter.state[PEAK]:
             return _MOVING_MS
         if pipeline.tracker:  # it may have news at its next window, even after a calm
-            return min(self._resting_ms, pipeline.tracker.wait * _SAMPLE_MS + _SAMPLE_MS // 2)
+            due_ms = pipeline.tracker.wait * _SAMPLE_MS
+            if due_ms <= self._resting_ms + _SAMPLE_MS // 2:
+                return due_ms
         return self._resting_ms
 
     def mark(self, held: object) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+import time
 
 import pytest
 
@@ -258,3 +259,12 @@ def test_only_what_is_used_stays_loaded(run):
     spared = "asyncio feed marker mounting selfcheck teaching tracker wiring"
     assert "mpu6050" in loaded
     assert not set(spared.split()) & set(loaded)
+
+
+def test_ctrl_c_works_while_the_sensor_is_away(make_board, deployed_flash, hear, mpremote):
+    board = make_board(make_takes(["flick"], 1, seed=3), flash=deployed_flash)
+    hear(board, "flick")
+    board.world.unplugged, board.world.transfers = 116, 0
+    while board.world.transfers < 3:  # the recovery has begun
+        time.sleep(0.05)
+    assert mpremote(board, "resume", "exec", "print(6 * 7)").strip() == "42"

@@ -1,7 +1,10 @@
 """The start-up check of the kernels."""
 
 import ast
+import platform
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -64,3 +67,14 @@ def test_a_wrong_sign_stops_the_recognizer(micropython, three_gestures, tmp_path
             import handwave
             handwave.Recognizer({str(three_gestures)!r}, sensor=handwave.Feed(50))
         """)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="compiles for x64")
+def test_kernels_from_the_oldest_compiler_give_them(micropython, tmp_path):
+    shutil.copytree(SOURCE, tmp_path / "handwave")
+    for path in KERNELS:
+        copy = tmp_path / "handwave/kernels" / path.name
+        options = ["--compat", "1.23", "-march=x64", copy]
+        subprocess.run([sys.executable, "-m", "mpy_cross", *options], check=True)
+        copy.unlink()
+    assert micropython(CHECK) == "passed\n"
