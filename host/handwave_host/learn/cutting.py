@@ -9,8 +9,8 @@ from handwave.features import MIN_MOTION, Features
 from handwave.segmenter import Segmenter
 from handwave.table import MAX_SAMPLES, Table
 from handwave_host.learn.measuring import blank_table, set_levels
-from handwave_host.learn.repeating import is_repeating
 from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.learn.windows import is_repeating
 from handwave_host.progress import track
 from handwave_host.take import BACKGROUND, STREAM_S, Take
 

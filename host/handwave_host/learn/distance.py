@@ -42,10 +42,10 @@ def squared(a: FeatureArray, b: FeatureArray) -> Ints:
     """The squared Euclidean distance from each of `a` to each of `b`."""
     # Single precision is exact here: every sum is a whole number under 2^24.
     x, y = (v.reshape(len(v), -1).astype(np.float32) for v in (a, b))
-    products = x @ (-2 * y.T)
+    products: NDArray[np.float32] = x @ (-2 * y.T)
     products += (x * x).sum(1)[:, None]
     products += (y * y).sum(1)
-    return np.asarray(products, np.int32)
+    return products.astype(np.int32)
 
 
 def warp_band(queries: FeatureArray, templates: FeatureArray) -> Ints:

@@ -3,7 +3,6 @@
 import copy
 from array import array
 from collections.abc import Sequence
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +13,9 @@ from handwave.table import MAX_SAMPLES, Table
 from handwave_host.learn.distance import FeatureArray, Index, distances, unpack
 from handwave_host.learn.sampling import gesture_bytes
 from handwave_host.progress import track
-from handwave_host.take import Take
+from handwave_host.take import Take, remembered
 
 _ALIKE = 400  # about the distance between two takes of one gesture
-
-# Folds and retraining meet the same takes again. Keyed by whether the gyroscope is used.
-_measured: dict[int, WeakKeyDictionary[Take, Features | None]] = {
-    has_gyro: WeakKeyDictionary() for has_gyro in (0, 1)
-}
 
 
 def blank_table(takes: Sequence[Take]) -> Table:
@@ -39,13 +33,17 @@ def blank_table(takes: Sequence[Take]) -> Table:
 
 def measure(takes: Sequence[Take], table: Table) -> list[Features | None]:
     """Each take as one gesture; None where it is too short or has no motion."""
-    segmenter, known = Segmenter(table), _measured[table.has_gyro]
-    for take in track([take for take in takes if take not in known], "Measuring takes"):
-        samples, features = gesture_bytes(take), Features()
-        segmenter.take_all(samples)
-        usable = features.measure(segmenter, 0, len(samples) // SAMPLE_BYTES)
-        known[take] = features if usable else None
-    return [features and _copy(features) for features in map(known.get, takes)]
+    found = (_measure(take, table.has_gyro) for take in track(takes, "Measuring takes"))
+    return [features and _copy(features) for features in found]
+
+
+@remembered
+def _measure(take: Take, has_gyro: int) -> Features | None:
+    table, samples, features = Table(), gesture_bytes(take), Features()
+    table.has_gyro = has_gyro
+    segmenter = Segmenter(table)
+    segmenter.take_all(samples)
+    return features if features.measure(segmenter, 0, len(samples) // SAMPLE_BYTES) else None
 
 
 def _copy(features: Features) -> Features:

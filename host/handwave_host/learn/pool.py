@@ -6,10 +6,11 @@ import numpy as np
 
 from handwave.errors import HandwaveError
 from handwave.table import Table
-from handwave_host.learn import measuring, repeating
+from handwave_host.learn import measuring
 from handwave_host.learn.alec import MasterTree
 from handwave_host.learn.distance import FeatureArray, Index, unpack
 from handwave_host.learn.neighbours import NOWHERE, Neighbours, local_tree, nearest
+from handwave_host.learn.windows import as_templates, is_repeating, windows_of
 from handwave_host.progress import track
 from handwave_host.take import STREAM_S, Take
 
@@ -28,7 +29,7 @@ class Pool:
     def __init__(self, takes: Sequence[Take]) -> None:
         table = measuring.blank_table(takes)
         ongoing = {
-            take: take.duration_s > STREAM_S or repeating.is_repeating(take, table)
+            take: take.duration_s > STREAM_S or is_repeating(take, table)
             for take in track(takes, "Looking for repeating motion")
         }
         kinds = [
@@ -86,7 +87,7 @@ def _rhythms(takes: list[Take], table: Table) -> dict[Take, FeatureArray]:
     found = {}
     for take in track(takes, "Measuring repeating motion"):
         hop = max(table.rate_hz // 2, round(take.duration_s))  # 50 windows at most
-        if windows := [window.features[:] for _, window in repeating._windows(take, table, hop)]:
+        if windows := [window.features[:] for _, window in windows_of(take, table.has_gyro, hop)]:
             median = np.median(windows, axis=0, keepdims=True).round().astype(np.int16)
-            found[take] = repeating._as_templates(median)[0]
+            found[take] = as_templates(median)[0]
     return found

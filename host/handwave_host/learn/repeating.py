@@ -1,19 +1,17 @@
 """Sees which gestures are repeating motions, and gives them templates and limits."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from handwave import rhythm
 from handwave.errors import HandwaveError
-from handwave.kernels.rhythm import FEATURES
-from handwave.kernels.segment import BIAS, RING, SLOT
-from handwave.table import BACKGROUND, EUCLIDEAN, WORDS, Table, Templates, zeros
+from handwave.table import BACKGROUND, EUCLIDEAN, Table, Templates
 from handwave.tracker import HOP
 from handwave_host.learn import templates
 from handwave_host.learn.distance import FeatureArray, Index, pack, squared
-from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.learn.windows import as_templates, is_repeating, runs_of, windows_of
 from handwave_host.progress import track
 from handwave_host.take import Take
 
@@ -26,12 +24,7 @@ _WINDOW_S = 1.9
 _MOST_TAKES = 60  # of one gesture; more no longer move its templates
 _MOST_WINDOWS = 800
 
-# A take repeats if nearly all of its motion is in runs that are this long and have this many
-# strokes. One-shot gestures that wag, such as a flourish of a wand, last up to 3 s.
-_RUN_S = 3.2
-_RUN_STROKES = 2.6
-_RUN_SHARE = 0.85
-_AMPLE_S = 5
+_AMPLE_S = 5  # of motion, in which a rhythm would have shown
 _TAKES_ASKED = 9
 
 # Squared distances. A window is close to a gesture within _ALIKE, and further where the gesture's
@@ -44,28 +37,6 @@ _FAINTER = (
 
 # Walking and chores seldom pass these steps of size (0.4 g), pace and turn.
 _EVERYDAY = np.array([15, 21, 5])
-
-
-@dataclass
-class _Run:
-    """Motion without a pause. Times are in samples."""
-
-    start: int
-    end: int
-    periods: list[float] = field(default_factory=list)  # at each window; 0 where none showed
-
-    @property
-    def length(self) -> int:
-        return self.end - self.start
-
-    @property
-    def repeats(self) -> bool:
-        found = [period for period in self.periods if period]
-        return (
-            self.length >= _RUN_S * _RATE
-            and len(found) >= max(2, len(self.periods) / 6)
-            and self.length >= _RUN_STROKES * float(np.median(found))
-        )
 
 
 @dataclass(frozen=True)
@@ -99,15 +70,6 @@ def repeating_gestures(
     return {label: own for label, own in by_label.items() if label in forced or shows_rhythm(own)}
 
 
-def is_repeating(take: Take, table: Table) -> bool:
-    """Whether a take holds repeating motion, and little else but rest."""
-    if take.duration_s < _RUN_S:
-        return False
-    runs = _runs(take, table)
-    repeating = sum(run.length for run in runs if run.repeats)
-    return repeating > _RUN_SHARE * sum(run.length for run in runs)
-
-
 def add_repeating(
     table: Table,
     gestures: Mapping[str, Sequence[Take]],
@@ -123,7 +85,7 @@ def add_repeating(
     if len(guards) and (budget is None or budget > len(learned)):
         learned.append(_Gesture(BACKGROUND, guards))
     budget = budget or max(len(learned), min(_DEFAULT_MOST, TEMPLATES_EACH * len(learned)))
-    groups = [_as_templates(gesture.windows) for gesture in learned]
+    groups = [as_templates(gesture.windows) for gesture in learned]
     chosen = templates.choose(groups, budget, EUCLIDEAN)
 
     table.repeating = block = Templates()
@@ -139,7 +101,8 @@ def add_repeating(
 
 def _learn(label: str, takes: Sequence[Take], table: Table) -> _Gesture:
     runs = {
-        take: _runs(take, table) for take in track(_some(takes, _MOST_TAKES), "Finding strokes")
+        take: runs_of(take, table.has_gyro)
+        for take in track(_some(takes, _MOST_TAKES), "Finding strokes")
     }
     steady = [take for take in runs if any(run.repeats for run in runs[take])]
     # Beside takes that show the rhythm, one that had the time to and does not holds something else.
@@ -176,7 +139,7 @@ def _stroke_windows(
     hop = max(_HOP, round(sum(take.duration_s for take in takes) * _RATE / _MOST_WINDOWS))
     features, places = [], []
     for number, take in enumerate(takes):
-        for end, window in _windows(take, table, min(hop, HOP)):
+        for end, window in windows_of(take, table.has_gyro, min(hop, HOP)):
             features.append(window.features[:])
             places.append((number, end, window.length, window.calm))
     if not features:
@@ -205,7 +168,8 @@ def _guards(gestures: list[_Gesture], background: Sequence[Take], table: Table) 
     """The windows of `background` that a gesture would accept, and that can be told from it."""
     takes = track(background, "Measuring background")
     windows = np.array(
-        [w.features[:] for take in takes for _, w in _windows(take, table, HOP)], np.int16
+        [w.features[:] for take in takes for _, w in windows_of(take, table.has_gyro, HOP)],
+        np.int16,
     )
     if not len(windows):
         return windows
@@ -216,33 +180,3 @@ def _guards(gestures: list[_Gesture], background: Sequence[Take], table: Table) 
 
 def _some(takes: Sequence[Take], most: int = _TAKES_ASKED) -> Sequence[Take]:
     return takes[:: -(-len(takes) // most)]
-
-
-def _as_templates(windows: FeatureArray) -> FeatureArray:
-    padded = np.pad(windows, ((0, 0), (0, WORDS * 6 - FEATURES)))
-    return padded.reshape(-1, WORDS, 6)
-
-
-def _runs(take: Take, table: Table) -> list[_Run]:
-    runs: list[_Run] = []
-    for now, window in _windows(take, table, HOP):
-        end = now - window.calm
-        if not runs or end - window.length >= runs[-1].end:
-            runs.append(_Run(end - window.length, end))
-        run = runs[-1]
-        run.end = max(run.end, end)
-        run.periods.append(window.period_q4(end, end - run.start) / 16)
-    return runs
-
-
-def _windows(take: Take, table: Table, hop: int) -> Iterator[tuple[int, rhythm.Window]]:
-    """The board's window after every `hop` samples, where it holds motion, and the sample count."""
-    samples = np.frombuffer(fifo_bytes(take), ">u2").reshape(-1, 6) ^ BIAS
-    ring = zeros("H", RING)
-    slots = np.frombuffer(ring, np.uint16).reshape(-1, SLOT)
-    window = rhythm.Window(ring, table.has_gyro)
-    for start in range(0, len(samples), hop):
-        end = min(start + hop, len(samples))
-        slots[np.arange(start, end) % len(slots), :6] = samples[start:end]
-        if window.describe(end, end):
-            yield end, window

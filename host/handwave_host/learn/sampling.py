@@ -1,5 +1,7 @@
 """A take as the board's sensor would have given it."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,7 +9,7 @@ from handwave.errors import HandwaveError
 from handwave.features import MIN_MOTION, MIN_SAMPLES, ONE_G
 from handwave.kernels.segment import LAG, MAX_OFFSET
 from handwave.table import MAX_SAMPLES, Table
-from handwave_host.take import Take
+from handwave_host.take import Take, remembered
 
 COUNTS = np.array([ONE_G] * 3 + [16.4] * 3)
 """For each g and each °/s, at the table's ranges."""
@@ -22,6 +24,7 @@ def fifo_bytes(take: Take) -> bytearray:
     return _encode(_counts(take, Table.rate_hz))
 
 
+@remembered
 def gesture_bytes(take: Take) -> bytearray:
     """`fifo_bytes` of a take that is one gesture, sped up if the board could not hold it.
 
@@ -32,13 +35,15 @@ def gesture_bytes(take: Take) -> bytearray:
     counts = _counts(take, min(Table.rate_hz, room / max(take.duration_s, 1)))
     if len(counts) < MIN_SAMPLES:
         return _encode(counts)
-    turning = counts[:, 3:] - np.median(counts[:, 3:], axis=0).clip(-_OFFSET, _OFFSET)
-    motion = np.abs(counts[LAG:, :3] - counts[:-LAG, :3]).sum(1) + np.abs(turning[LAG:]).sum(1)
-    rest = np.r_[counts[:, :3].mean(0), 0, 0, 0]
-    gravity = np.linalg.norm(rest)
-    rest *= ONE_G / gravity if gravity > ONE_G / 2 else 0
+    rest = np.zeros(6)
+    rest[:3] = counts[:, :3].sum(0) / len(counts)
+    gravity = ONE_G if math.hypot(*rest) > ONE_G / 2 else 0
+    rest *= gravity / max(math.hypot(*rest), 1)
+    pulled = [abs(math.hypot(*counts[end, :3]) - gravity) > ONE_G / 3 for end in (0, -1)]
+    offset = np.sort(counts[:, 3:], axis=0)[len(counts) // 2].clip(-_OFFSET, _OFFSET)
+    changes = np.abs(counts[LAG:, :3] - counts[:-LAG, :3]) + np.abs(counts[LAG:, 3:] - offset)
+    motion = changes.sum(1)
     moving = max(motion.max() / 8, 10 * MIN_MOTION)
-    pulled = np.abs(np.linalg.norm(counts[[0, -1], :3], axis=1) - np.linalg.norm(rest)) > ONE_G / 3
     way = np.arange(_TO_REST)[:, None] / _TO_REST
     parts = [counts]
     if pulled[0] or motion[:LAG].max() > moving:

@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from handwave.rhythm import PERIOD_WORD
 from handwave.table import DTW, EUCLIDEAN, Table, Templates
-from handwave_host.learn import measuring, repeating
+from handwave_host.learn import measuring
 from handwave_host.learn.anytime import AnytimeAlec
 from handwave_host.learn.distance import FeatureArray, distances, unpack
 from handwave_host.learn.evaluation import Evaluation
 from handwave_host.learn.evaluation.folds import by_label, spaced
 from handwave_host.learn.neighbours import NOWHERE, local_tree, nearest
+from handwave_host.learn.windows import as_templates, windows_of
 from handwave_host.take import BACKGROUND, Take
 
 Points = NDArray[np.float32]
@@ -72,13 +73,13 @@ def _sample(takes: Sequence[Take], most: int) -> list[Take]:
 
 def _windows(take: Take, table: Table, most: int) -> Iterator[tuple[Take, FeatureArray]]:
     hop = max(table.rate_hz, round(take.duration_s * table.rate_hz / most))
-    for end, window in repeating._windows(take, table, min(hop, 4 * table.rate_hz)):
+    for end, window in windows_of(take, table.has_gyro, min(hop, 4 * table.rate_hz)):
         start = end - window.calm - window.length
         times_s = take.times_s[0] + np.array([start, end - window.calm]) / table.rate_hz
         at = slice(*np.searchsorted(take.times_s, times_s))
         if at.stop - at.start > 1:
             part = replace(take, times_s=take.times_s[at], samples=take.samples[at])
-            yield part, repeating._as_templates(np.array([window.features], np.int16))
+            yield part, as_templates(np.array([window.features], np.int16))
 
 
 def _atlas(takes: list[Take], features: FeatureArray, table: Table, block: Templates) -> Atlas:

@@ -9,7 +9,8 @@ from handwave.errors import HandwaveError
 from handwave.table import BACKGROUND, Table
 from handwave_host.learn import classify, replay
 from handwave_host.learn.measuring import blank_table
-from handwave_host.learn.repeating import add_repeating, is_repeating, repeating_gestures
+from handwave_host.learn.repeating import add_repeating, repeating_gestures
+from handwave_host.learn.windows import is_repeating
 from handwave_host.sim.gestures import GESTURES, Conditions, Ongoing, make_stream, make_takes
 
 NO_GYRO = Conditions(gyro=False)

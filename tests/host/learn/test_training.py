@@ -153,8 +153,9 @@ def test_background_silences_what_would_fire(takes, unseen):
 
     def nuisance(seed):
         take = make_stream([1.0, "circle"] * 8 + [1.0], seed).take
-        take.samples[:, 3] += 0.6 * take.samples[:, 5]
-        return replace(take, label="background")
+        samples = take.samples.copy()
+        samples[:, 3] += 0.6 * samples[:, 5]
+        return replace(take, samples=samples, label="background")
 
     def fired(table):
         return sum(event.label is not None for _, event in replay(table, [nuisance(2)]))

@@ -1,6 +1,7 @@
 import json
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import cbor2
@@ -200,7 +201,7 @@ def test_sensor_logger_on_ios_adds_gravity_and_turns_the_sign(tmp_path):
     (folder / "TotalAcceleration.csv").rename(folder / "Magnetometer.csv")
     saved(folder, "Metadata.csv", "version,platform,standardisation\n3,ios,false\n")
     (take,) = import_recordings(sorted(folder.iterdir())).takes
-    take.samples[:, :3] *= -1
+    take = replace(take, samples=take.samples * [-1, -1, -1, 1, 1, 1])
     assert_is_the_motion(take, 6)
     assert take.label == "ring"
 
