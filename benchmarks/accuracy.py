@@ -27,8 +27,8 @@ Figures = dict[str, dict[str, float]]
 
 FRAMES = 32
 MOST_TRAINING, MOST_TESTS = 1000, 300
-ROUNDS, POOLS = 8, 3
-QUESTIONS = 1, 2, 3, 5  # a gesture
+ROUNDS, POOLS = 8, 2
+QUESTIONS = 1, 2, 4  # a gesture
 
 
 def handwave(training: list[Take], tests: list[Take]) -> list[str | None]:

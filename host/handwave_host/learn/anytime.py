@@ -152,6 +152,8 @@ class AnytimeAlec:
 
     def _pin(self, pins: Floats) -> None:
         """Make `_spread` the inverse of the Laplacian with `pins` added to its diagonal."""
+        if (pins < self._pins).any():  # taking a pin out would multiply the rounding errors
+            self._spread, self._pins = self._free_spread.copy(), np.zeros(len(pins))
         changed = np.flatnonzero(pins != self._pins)
         rows = self._spread[changed]
         inner = rows[:, changed] + np.diag(1 / (pins - self._pins)[changed])
