@@ -1,9 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 STUBS := micropython-esp32-stubs==1.29.0.post1 micropython-stdlib-stubs==1.29.0.post2
-ONBOARD := $(wildcard host/handwave_host/*/onboard)
+ONBOARD := examples $(wildcard host/handwave_host/*/onboard benchmarks/*/onboard)
 
-.PHONY: starter demo test cost lint types
+.PHONY: demo test cost speed starter lint types
 
 demo: .venv/ready
 	$(BIN)/handwave demo
@@ -14,12 +14,16 @@ test: lint types
 cost: .venv/ready
 	@$(BIN)/python -m benchmarks.cost $(if $(DATA),"$(DATA)")
 
+speed: .venv/ready
+	$(BIN)/python -m benchmarks.speed
+
 starter: .venv/ready
 	$(BIN)/python templates/build.py
 
 lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 
 types: .venv/ready typings/ready
 	$(BIN)/mypy
