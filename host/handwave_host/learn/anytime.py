@@ -138,11 +138,12 @@ class AnytimeAlec:
         return [int(point) for point in witnesses[askable[witnesses]]]
 
     def _witnessed(self, points: Index) -> tuple[Index, Index]:
-        """How many witnesses agree with each of `points`, and how many oppose it."""
+        """How many witnesses agree with each of `points`, and the most that oppose it as one."""
         witnesses = self._near[points, :_WITNESSES]
         said = np.where(witnesses == points[:, None], -1, self._known[witnesses])
         agreeing = (said == self._known[points, None]).sum(1)
-        return agreeing, (said >= 0).sum(1) - agreeing
+        opposed = (said >= 0) & (said != self._known[points, None])
+        return agreeing, (opposed * (said[:, None] == said[..., None]).sum(2)).max(1)
 
     def _inferred(self) -> Index:
         most = self._belief.max(1)

@@ -102,9 +102,8 @@ def test_a_wrong_answer_is_contained_and_the_table_survives(slip):
         labeller.answer(take, GESTURES[GESTURES.index(truth(take)) - 1])
         return True
 
-    labeller = run(bare(TAKES), 12, ask)
-    assert slipped[0].name in wrong(labeller)
-    assert len(wrong(labeller)) <= 4  # of the 16 takes that it misled at first
+    labeller = run(bare(TAKES), 15, ask)
+    assert wrong(labeller) == [slipped[0].name]
     fresh = make_takes(GESTURES, 2, seed=1, rate_hz=50)
     events = classify(train(labeller.labelled()).table, fresh)
     assert [event.nearest for event in events] == [take.label for take in fresh]
@@ -120,6 +119,10 @@ def test_given_labels_spread_and_stay_even_when_wrong():
     assert labeller.counts()["inferred"] >= 60
     with pytest.raises(HandwaveError, match="came labelled twist"):
         labeller.answer(labeller.takes[0], "circle")
+
+
+def test_one_take_of_each_gesture_is_no_contradiction():
+    assert Labeller(TAKES[::16]).outvoted() == []
 
 
 def test_over_its_own_output_answers_stay_and_inferences_are_made_anew():
