@@ -59,7 +59,7 @@ def state() -> Json:
         "recording": recording and recording.view(),
         "problems": [*shop.notes, *filter(None, [live.problem, shop.table.problem])],
         "undo": shop.editor.last,
-        "training": shop.trainer.busy,
+        "training": shop.trainer.stage,
         "foreign": shop.table.foreign,
         "versions": {
             "takes": shop.folder.contents.version if shop.folder.was_read else None,
@@ -113,8 +113,8 @@ def record() -> Json:
         raise HandwaveError(f"A take is {' or '.join(recorder.KINDS)}.")
     if shop.connection.status.phase != "live":
         raise HandwaveError("No samples are coming in. Connect a board first.")
-    if kind == recorder.REPEATING:
-        shop.trainer.set_repeating(label, True)
+    if label not in shop.folder.contents.labels:
+        shop.trainer.set_repeating(label, kind == recorder.REPEATING)
     shop.live.record(recorder.Recorder(label, kind))
     return {}
 
@@ -130,12 +130,14 @@ def takes() -> Json:
     folder = _shop().folder
     contents = folder.contents
     names = {file: folder.name_of(file) for file in {e.file for e in contents.entries.values()}}
+    cut = {e.take.name.rpartition("#")[0] for e in contents.entries.values() if e.take.label}
     listed = [
         {
             "id": entry.id,
             "name": entry.take.name,
             "label": entry.take.label,
             "inferred": entry.take.label_source == "inferred",
+            "cut": entry.take.name in cut,
             "seconds": round(entry.take.duration_s, 1),
             "file": names[entry.file],
         }
@@ -154,7 +156,7 @@ def pictures() -> Json:
 
 @api.post("/relabel")
 def relabel() -> Json:
-    _shop().editor.relabel(_ids(), _given("label", str))
+    _shop().relabel(_ids(), _given("label", str))
     return {}
 
 

@@ -52,16 +52,15 @@ class Editor:
         return next((told for told, _ in self._history[-1:]), None)
 
     def relabel(self, ids: Sequence[str], label: str) -> None:
-        label = checked_label(label)
-        told = f"Labelled {counted(len(ids), 'take')} “{label}”"
+        told = f"Relabelled {counted(len(ids), 'take')}"
         with self._folder.lock:
             undo = self._edit(self._folder.find(ids), label)
-            self._done(told if label else f"Unlabelled {counted(len(ids), 'take')}", undo)
+            self._history.append((told, undo))
 
     def delete(self, ids: Sequence[str]) -> None:
         with self._folder.lock:
             undo = self._edit(self._folder.find(ids), None)
-            self._done(f"Deleted {counted(len(ids), 'take')}", undo)
+            self._history.append((f"Deleted {counted(len(ids), 'take')}", undo))
 
     def record(self, take: Take, label: str) -> None:
         """Add a take from the board, under the next free name for its label."""
@@ -75,22 +74,21 @@ class Editor:
         with self._folder.lock:
             path = self._file_for(stem)
             names = {take.name for take in append_takes(path, takes)}
+            entries = self._folder.refresh([path]).entries.values()
+            added = [e.id for e in entries if e.file == path and e.take.name in names]
             restore = self._edit(instead, None)
 
             def undo() -> None:
-                restore()
                 self._edit(self._folder.find(added), None)
+                restore()
 
-            self._done(told, undo)
-            entries = self._folder.contents.entries.values()
-            added = [e.id for e in entries if e.file == path and e.take.name in names]
+            self._history.append((told, undo))
 
     def undo(self) -> None:
         with self._folder.lock:
             if not self._history:
                 raise HandwaveError("There is nothing to undo.")
             self._history.pop()[1]()
-            self._folder.refresh()
 
     def fold(self) -> list[str]:
         """Write the pending edits into their files. Returns what could not be written."""
@@ -103,11 +101,8 @@ class Editor:
                     notes.append(self._folder.overruled(path, len(fold_edits(path))))
                 except HandwaveError as error:
                     notes.append(self._folder.told(error))
+            self._folder.refresh()
         return list(filter(None, notes))
-
-    def _done(self, told: str, undo: Callable[[], object]) -> None:
-        self._history.append((told, undo))
-        self._folder.refresh()
 
     def _edit(self, entries: Iterable[Entry], label: str | None) -> Callable[[], None]:
         """Relabel, or with None delete. Returns what takes that back."""
@@ -122,17 +117,19 @@ class Editor:
             else:
                 edits.relabel(takes, label)
             steps[edits] = edits.steps()[-1]
+        self._folder.refresh(by_file)
 
         def undo() -> None:
             for edits, step in steps.items():
                 edits.withdraw(step)
+            self._folder.refresh(by_file)
 
         return undo
 
     def _file_for(self, stem: str) -> Path:
-        self._folder.refresh()
         for number in count(1):
             path = self._folder.root / f"{stem}{f'-{number}' * (number > 1)}.csv"
+            self._folder.refresh([path])
             stamp = stamp_of(path)
             fits = not stamp or (stamp[1] < _FULL_BYTES and path in self._folder.files)
             if fits and self._folder.holds(path):

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -65,6 +65,10 @@ class Contents:
         return dict(zip(named_apart([entry.take for entry in entries]), entries, strict=True))
 
     @cached_property
+    def labels(self) -> set[str]:
+        return {entry.take.label for entry in self.entries.values()}
+
+    @cached_property
     def labelled_motion(self) -> set[str]:
         """An unlabelled take with such motion has had its turn: labelling made a copy of it."""
         return {entry.motion for entry in self.entries.values() if entry.take.label}
@@ -72,11 +76,12 @@ class Contents:
 
 @dataclass
 class _File:
-    stamp: Stamp = None
+    edits: Edits
+    stamp: Stamp
     stored: list[Take] = field(default_factory=list)
     problem: str = ""
     edits_stamp: Stamp = None
-    entries: list[Entry] | None = None
+    entries: list[Entry] = field(default_factory=list)
     overruled: int = 0
 
 
@@ -89,6 +94,7 @@ class Folder:
         self.contents = Contents()
         self.was_read = False
         self._files: dict[Path, _File] = {}
+        self._trouble = self._told = ""  # with the folder as a whole
 
     def holds(self, path: Path) -> bool:
         """Whether neither `path` nor the journal of its edits is a link to somewhere else."""
@@ -114,8 +120,10 @@ class Folder:
         """Of every stored take, also those whose deletion can still be undone."""
         return {take.name for file in self._files.values() for take in file.stored}
 
-    def find(self, ids: Iterable[str]) -> list[Entry]:
-        entries = self.refresh().entries
+    def find(self, ids: Collection[str]) -> list[Entry]:
+        """Takes by their ids, if their files still hold them."""
+        known = self.contents.entries
+        entries = self.refresh({known[id].file for id in ids if id in known}).entries
         try:
             return [entries[id] for id in ids]
         except KeyError:
@@ -123,37 +131,60 @@ class Folder:
                 "That take was changed elsewhere a moment ago, so nothing was done. Look again."
             ) from None
 
-    def refresh(self) -> Contents:
+    def refresh(self, only: Iterable[Path] | None = None) -> Contents:
+        """Look at the whole folder again, or at some of its files."""
+        whole = only is None
+        if only is None:  # outside the lock, since in thousands of files it takes a while
+            only = [path for path in {*self._list(), *self._files} if self._has_changed(path)]
         with self.lock:
-            paths, problems = self._list()
-            files = {path: self._files.get(path) or _File() for path in paths}
-            stamps = {path: stamp_of(path) for path in paths}
-            changed = {
-                path: _File(stamps[path]) for path in paths if files[path].stamp != stamps[path]
-            }
-            self._read(changed)
-            self._files = files | changed
-            for path, file in self._files.items():
-                self._apply_edits(path, file)
-                problems += filter(None, [file.problem, self.overruled(path, file.overruled)])
-            entries = (entry for file in self._files.values() for entry in file.entries or [])
-            found = Contents({entry.id: entry for entry in entries}, problems)
-            if found.version != self.contents.version:
-                self.contents = found
-            self.was_read = True
+            if stale := [path for path in only if self._has_changed(path)]:
+                self._update(stale)
+            if stale or self._trouble != self._told:
+                self._publish()
+            self.was_read |= whole
             return self.contents
 
+    def _has_changed(self, path: Path) -> bool:
+        if not (file := self._files.get(path)):
+            return path.exists()
+        return (file.stamp, file.edits_stamp) != (stamp_of(path), stamp_of(file.edits.path))
+
+    def _update(self, paths: list[Path]) -> None:
+        stamps = {path: stamp_of(path) for path in sorted(paths)}
+        kept = {path: f for path, f in self._files.items() if stamps.get(path, f.stamp) == f.stamp}
+        new = {p: _File(Edits(p), stamp) for p, stamp in stamps.items() if stamp and p not in kept}
+        self._read(new)
+        files = dict(sorted((kept | new).items()))
+        for path in stamps.keys() & files.keys():
+            self._apply_edits(path, files[path])
+        self._files = files
+
+    def _publish(self) -> None:
+        self._told = self._trouble
+        problems = [self._told]
+        for path, file in self._files.items():
+            problems += [file.problem, self.overruled(path, file.overruled)]
+        entries = {entry.id: entry for file in self._files.values() for entry in file.entries}
+        found = Contents(entries, list(filter(None, problems)))
+        if found.version != self.contents.version:
+            self.contents = found
+
     def overruled(self, path: Path, count: int) -> str:
-        return bool(count) * (
+        if not count:
+            return ""
+        return (
             f"{self.name_of(path)} was changed outside the studio. The file stands, and "
             f"{counted(count, 'edit')} made here to the same takes gave way."
         )
 
-    def _list(self) -> tuple[list[Path], list[str]]:
+    def _list(self) -> list[Path]:
+        found, trouble = [], ""
         try:
-            return find_files(self.root), []
-        except (HandwaveError, OSError) as error:
-            return [], [] if "holds no" in str(error) else [str(error)]
+            found = find_files(self.root)
+        except HandwaveError as error:
+            trouble = "" if "holds no" in str(error) else str(error)
+        self._trouble = trouble
+        return found
 
     def _outside(self, path: Path) -> str:
         return (
@@ -180,11 +211,8 @@ class Folder:
                 files[path].problem = f"Left out: {self.told(error)}"
 
     def _apply_edits(self, path: Path, file: _File) -> None:
-        edits = Edits(path)
-        stamp = stamp_of(edits.path)
-        if file.entries is not None and stamp == file.edits_stamp:
-            return
-        takes, overruled = edited(file.stored, edits.steps() if file.stored else [])
+        stamp = stamp_of(file.edits.path)
+        takes, overruled = edited(file.stored, file.edits.steps() if file.stored else [])
         file.edits_stamp, file.overruled = stamp, len(overruled)
         file.entries = [self._entry(path, take) for take in takes]
 

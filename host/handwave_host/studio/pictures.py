@@ -9,7 +9,7 @@ from handwave_host.studio.folder import Contents, Entry
 from handwave_host.take import Take
 
 _LONGEST_PATH_S = 5.0  # longer motion repeats or is a stream, and its path is a scribble
-_FEWEST_FOR_A_GRIP = 5
+_FEWEST_FOR_A_GRIP, _MOST_FOR_A_GRIP = 5, 40
 
 
 def picture(take: Take, tiles: Tiles) -> dict[str, Any]:
@@ -18,6 +18,7 @@ def picture(take: Take, tiles: Tiles) -> dict[str, Any]:
 
 
 def tiles_for(takes: Sequence[Take]) -> Tiles:
+    takes = takes[:: len(takes) // _MOST_FOR_A_GRIP + 1]
     return Tiles(takes, any(take.has_gyro for take in takes), mirrored=False)
 
 

@@ -88,11 +88,15 @@ class Pile:
 
     def save(self) -> None:
         with self._lock:
-            if (labeller := self._current()) and (changes := self._changes(labeller)):
+            self._folder.refresh()
+            labeller = self._current()
+            unmatched = len(self._journal.steps()) > (len(labeller.decisions) if labeller else 0)
+            if labeller and (changes := self._changes(labeller)):
                 old = [entry for take in changes if (entry := self._inferred.get(motion_of(take)))]
                 told = f"Saved the labels of {counted(len(changes), 'take')}"
                 self._editor.add(changes, _STEM, told, instead=old)
-            self._journal.clear()
+            if not (unmatched and self._folder.contents.problems):  # their file may yet be mended
+                self._journal.clear()
             self._contents = None
 
     def _changes(self, labeller: Labeller) -> list[Take]:
@@ -111,7 +115,7 @@ class Pile:
 
     def _current(self) -> Labeller | None:
         self._folder.path(self._journal.path.name)
-        contents = self._folder.refresh()
+        contents = self._folder.contents
         if contents is not self._contents:
             self._labeller = self._start(contents)
             self._contents = contents

@@ -4,20 +4,17 @@ from handwave.table import BACKGROUND, Table
 from handwave_host.studio.table_file import NAME
 from handwave_host.studio.trainer import repeating_in
 
-_MOST_BRANCHES = 6
-
 
 def snippet(table: Table) -> str:
-    """A main.py with a branch for each of the first gestures. A label is only ever a literal."""
+    """A main.py with a branch for a gesture of each kind. A label is only ever a literal."""
+    repeating = repeating_in(table)
+    one_shots = [label for label in table.labels if label not in (BACKGROUND, *repeating)]
+    branches = [(label, "") for label in one_shots[: 1 if repeating else 2]]
+    branches += [(label, ", gesture.repetitions") for label in sorted(repeating)[:1]]
     lines = ["import handwave", "", f"for gesture in handwave.Recognizer({NAME!r}):"]
-    labels = [label for label in table.labels if label != BACKGROUND]
-    for number, label in enumerate(labels[:_MOST_BRANCHES]):
-        repeats = label in repeating_in(table)
+    for number, (label, more) in enumerate(branches):
         lines += [
-            f"    {'elif' if number else 'if'} gesture.label == {label!r}"
-            f"{' and gesture.stopped' * repeats}:",
-            f"        print({label!r}{', gesture.repetitions' * repeats})",
+            f"    {'elif' if number else 'if'} gesture.label == {label!r}:",
+            f"        print({label + '!'!r}{more})",
         ]
-    if len(labels) > _MOST_BRANCHES:
-        lines += ["    else:", "        print(gesture.label)"]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, "    else:", "        print(gesture.label)", ""])

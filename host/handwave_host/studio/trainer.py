@@ -36,17 +36,21 @@ class Trainer:
         self._folder, self._file = folder, file
         self._stop = threading.Event()
         self._wanted: tuple[object, str] = None, ""
-        self._done = ""
-        self._forced = frozenset(repeating_in(file.refresh()))
+        self._done = self._trained = ""
+        self.forced = frozenset(repeating_in(file.refresh()))
         self.findings: dict[str, Any] = {"version": ""}
 
     @property
-    def busy(self) -> bool:
-        return self._job() != self._done
+    def stage(self) -> str:
+        """`training`, then `testing` once the table is up to date, then empty."""
+        job = self._job()
+        if not self._folder.was_read or job not in (self._done, self._trained):
+            return "training"
+        return "" if job == self._done else "testing"
 
     def set_repeating(self, label: str, repeating: bool) -> None:
         """As `train --repeating`. The table remembers it from one run to the next."""
-        self._forced = self._forced | {label} if repeating else self._forced - {label}
+        self.forced = self.forced | {label} if repeating else self.forced - {label}
 
     def stop(self) -> None:
         self._stop.set()
@@ -60,7 +64,7 @@ class Trainer:
 
     def _job(self) -> str:
         """Changes when the table would."""
-        contents, forced = state = self._folder.contents, self._forced
+        contents, forced = state = self._folder.contents, self.forced
         if state != self._wanted[0]:
             ids = [id for id, entry in contents.entries.items() if entry.take.label]
             self._wanted = state, digest(*map(str.encode, [*ids, *sorted(forced)]))
@@ -76,7 +80,7 @@ class Trainer:
         progress.display.set(giving_way)
         takes = [take for take in contents.takes if take.label]
         counts = Counter(take.label for take in takes if take.label != BACKGROUND)
-        forced = self._forced & counts.keys()
+        forced = self.forced & counts.keys()
         rows = {
             label: {"label": label, "takes": counts[label], "forced": label in forced}
             for label in sorted(counts, key=str.casefold)
@@ -86,6 +90,7 @@ class Trainer:
             if counts:
                 training = train(takes, repeating=forced)
                 self._file.offer(training.table)
+                self._trained, self._done = job, ""
                 found["advice"] = training.advice
                 for label in repeating_in(training.table):
                     rows[label]["repeating"] = True
@@ -116,7 +121,7 @@ def _figures(found: Evaluation, contents: Contents) -> dict[str, Any]:
     suspects = [
         {
             "id": entry.id if (entry := contents.takes.get(suspect.take)) else None,
-            "name": suspect.take.name,
+            "name": (entry.take if entry else suspect.take).name,
             "label": suspect.take.label,
             "kind": suspect.kind,
             "detail": suspect.detail,

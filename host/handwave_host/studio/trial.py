@@ -49,7 +49,8 @@ class Trial:
         self._repeating = _judges(table, table.repeating, lambda t: WindowSearch(t, 1))
         self._cutter = Watcher()  # sees motion also where the table's segmenter does not
         self._recent = bytearray()  # without a gap, up to sample `_now`
-        self._now = self._looked = self._answered = 0
+        self._now = self._looked = self._accepted = 0
+        self._refused = 0, 0
         self._moved: tuple[int, int] | None = None
         self._closest: Distances = {}
         self._running: Attempt | None = None
@@ -71,8 +72,12 @@ class Trial:
 
     def _of_event(self, event: Event) -> Iterator[Attempt]:
         start = self._now - (self._now - event.start_ms * RATE_HZ // 1000 & CLOCK_MASK)
-        take = self._take(start, start + event.duration_ms * RATE_HZ // 1000)
-        self._answered = self._now
+        span = start, start + event.duration_ms * RATE_HZ // 1000
+        take = self._take(*span)
+        if event.label is None:
+            self._refused = span
+        else:
+            self._accepted = self._now
         if not event.repeating:
             words = self._pipeline.features.words
             yield from [Attempt(take, event, _distances(self._one_shot, words))] if take else []
@@ -98,8 +103,14 @@ class Trial:
         elif self._moved and (TOO_FAINT in cuts or self._now > self._moved[1] + _PATIENCE):
             (start, end), closest = self._moved, self._closest
             self._moved, self._closest = None, {}
-            silent = self._answered < start and TOO_FAINT not in cuts
-            if silent and (take := self._take(start - _BEFORE, end - _AFTER)):
+            # A refused scrap of a long motion, such as its last stroke, is no answer to the whole.
+            refused = min(end, self._refused[1]) - max(start, self._refused[0])
+            silent = self._accepted < start and 3 * refused < end - start
+            if (
+                silent
+                and TOO_FAINT not in cuts
+                and (take := self._take(start - _BEFORE, end - _AFTER))
+            ):
                 yield Attempt(take, None, closest)
 
     def _rhythms(self) -> Distances:

@@ -3,12 +3,13 @@
 import threading
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from handwave.errors import HandwaveError
 from handwave_host.studio.connection import Connection
-from handwave_host.studio.editor import Editor
+from handwave_host.studio.editor import Editor, checked_label
 from handwave_host.studio.folder import Folder
 from handwave_host.studio.hand import Hand
 from handwave_host.studio.live import Live
@@ -38,6 +39,13 @@ class Workshop:
         """About edits that could not be written into their files, at the start or the end."""
         self._stop = threading.Event()
 
+    def relabel(self, ids: Sequence[str], label: str) -> None:
+        """A repeating gesture that is renamed stays one."""
+        label, old = checked_label(label), {entry.take.label for entry in self.folder.find(ids)}
+        if label not in self.folder.contents.labels:
+            self.trainer.set_repeating(label, old <= self.trainer.forced)
+        self.editor.relabel(ids, label)
+
     @contextmanager
     def running(self) -> Iterator["Workshop"]:
         jobs = self._watch, self.trainer.run, self.live.run
@@ -60,6 +68,7 @@ class Workshop:
         pause_s = 0.0
         while not self._stop.wait(pause_s):
             began = time.thread_time()
-            self.folder.refresh()
+            with suppress(HandwaveError, OSError):  # a file went while it was being read
+                self.folder.refresh()
             self.table.refresh()
             pause_s = _WATCH_S + min(5, 10 * (time.thread_time() - began))

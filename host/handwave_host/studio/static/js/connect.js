@@ -27,24 +27,42 @@ function row(port, name, about, preferred) {
   const text = held ? "Disconnect" : port === current ? "Check again" : "Connect";
   const onclick = () => (held ? act("disconnect") : connect(port));
   const kind = preferred && !held && ["off", "failed"].includes(phase) ? "primary" : "";
-  const button = h(`button.${kind}`, { onclick, "data-key": port, "aria-label": `${text}: ${name}` }, text);
+  const button = h(
+    `button.${kind}`,
+    { onclick, "data-key": port, "aria-label": `${text}: ${name}` },
+    text,
+  );
   return h("li", h("div.grow", h("b", name), h("small", about)), button);
 }
 
 function boards() {
   const { port } = store.state.board;
-  const ports = [...new Set([...(store.ports?.ports ?? []), port])].filter((p) => p && p !== "virtual");
-  const none = [h("b", "No board found"), h("small", "Plug one in with a USB cable that carries data.")];
+  const ports = [...new Set([...(store.ports?.ports ?? []), port])].filter(
+    (p) => p && p !== "virtual",
+  );
+  const none = [
+    h("b", "No board found"),
+    h("small", "Plug one in with a USB cable that carries data."),
+  ];
   return [
     ports.length ? ports.map((p) => row(p, p, "Serial port", true)) : h("li", h("div.grow", none)),
-    row("virtual", "Virtual board", "Real MicroPython with a simulated sensor and hand.", !ports.length),
+    row(
+      "virtual",
+      "Virtual board",
+      "Real MicroPython with a simulated sensor and hand.",
+      !ports.length,
+    ),
   ];
 }
 
 function findings() {
   const { phase, checks, problem } = store.state.board;
   if (phase === "off") {
-    const wires = WIRES.map(([from, to, colour]) => [h("span", from), h(`i.${colour}`), h("span", to)]);
+    const wires = WIRES.map(([from, to, colour]) => [
+      h("span", from),
+      h(`i.${colour}`),
+      h("span", to),
+    ]);
     return [
       h("h2", "Four wires"),
       h("div.wiring", h("b", "MPU6050"), h("span"), h("b", "ESP32"), wires),

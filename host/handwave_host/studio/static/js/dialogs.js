@@ -43,7 +43,13 @@ export function ask(title, content, { confirm = "OK", cancel = true } = {}) {
 
 /** Resolves to a gesture's name, or to null if cancelled. Only with a `hint` may it be empty. */
 export async function askLabel(title, { value = "", confirm = "Save", hint } = {}) {
-  const input = h("input", { name: "label", list: "gestures", maxlength: 255, value, required: !hint });
+  const input = h("input", {
+    name: "label",
+    list: "gestures",
+    maxlength: 255,
+    value,
+    required: !hint,
+  });
   const content = [h("label", "Gesture", input), hint && h("p.hint", hint)];
   return (await ask(title, content, { confirm }))?.label ?? null;
 }

@@ -41,7 +41,10 @@ export const banner = (kind, text, action) => h(`div.banner.${kind}`, h("p", tex
 
 /** A bar of shares, from counts by class. */
 export const bar = (counts) =>
-  h("div.bar", Object.entries(counts).map(([kind, n]) => n && h(`i.${kind}`, { style: { flex: n } })));
+  h(
+    "div.bar",
+    Object.entries(counts).map(([kind, n]) => n && h(`i.${kind}`, { style: { flex: n } })),
+  );
 
 const DOODLE = "M24 6a19 19 0 1 0 8 2M62 8h28L62 42h28M108 27l11 15 26-35";
 

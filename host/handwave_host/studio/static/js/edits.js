@@ -14,7 +14,8 @@ const named = (takes) => (takes.length === 1 ? takes[0].name : counted(takes.len
 const ids = (takes) => takes.map((take) => take.id);
 
 export async function remove(takes) {
-  if (takes.length && (await act("delete", { ids: ids(takes) }))) offerUndo(`Deleted ${named(takes)}.`);
+  if (takes.length && (await act("delete", { ids: ids(takes) })))
+    offerUndo(`Deleted ${named(takes)}.`);
 }
 
 /** Asks for the label unless it is given. */

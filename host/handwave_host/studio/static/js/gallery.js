@@ -49,7 +49,8 @@ function selectNone() {
 function onCardKey(event) {
   const cards = allCards();
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (event.key === " " && cards.includes(event.target)) select(event.target.dataset.key, event.shiftKey);
+  if (event.key === " " && cards.includes(event.target))
+    select(event.target.dataset.key, event.shiftKey);
   else if (step) cards[cards.indexOf(event.currentTarget) + step]?.focus();
   else return;
   event.preventDefault();
@@ -58,7 +59,11 @@ function onCardKey(event) {
 function tool(name, take, action) {
   const onclick = (event) => (event.stopPropagation(), action([take]));
   const icon = svg("svg", { viewBox: "0 0 16 16" }, svg("path", { d: ICONS[name] }));
-  return h("button", { onclick, title: name, "aria-label": `${name} ${take.name}`, tabindex: -1 }, icon);
+  return h(
+    "button",
+    { onclick, title: name, "aria-label": `${name} ${take.name}`, tabindex: -1 },
+    icon,
+  );
 }
 
 function card(take, at) {
@@ -84,8 +89,13 @@ function group([label, takes]) {
   const shown = takes.slice(0, takes.length > room ? room - 1 : room);
   const repeating = store.table.gestures?.some((g) => g.label === label && g.repeating);
   const inferred = takes.filter((take) => take.inferred).length;
-  const facts = [counted(takes.length, "take"), inferred && `${number(inferred)} inferred`, repeating && "repeating"];
-  const button = (text, onclick) => h("button.quiet.small", { onclick, "data-key": `${text} ${label}` }, text);
+  const facts = [
+    counted(takes.length, "take"),
+    inferred && `${number(inferred)} inferred`,
+    repeating && "repeating",
+  ];
+  const button = (text, onclick) =>
+    h("button.quiet.small", { onclick, "data-key": `${text} ${label}` }, text);
   const more = () => (rows.set(label, (rows.get(label) ?? 1) + MORE_ROWS), render());
   const selectAll = () => (takes.forEach(({ id }) => selected.add(id)), showSelection());
   return h(
@@ -95,7 +105,9 @@ function group([label, takes]) {
       "div.line",
       h("h3.clip", label || "Unlabelled"),
       h("small", facts.filter(Boolean).join(" · ")),
-      label ? button("Add takes", () => prepare(label, repeating)) : link("label", "Label them", "small"),
+      label
+        ? button("Add takes", () => prepare(label, repeating))
+        : link("label", "Label them", "small"),
       label && button("Rename", () => relabel(takes)),
       button("Select all", selectAll),
     ),
@@ -103,7 +115,11 @@ function group([label, takes]) {
       "div.cards",
       shown.map(card),
       shown.length < takes.length &&
-        h("button.more", { onclick: more, "data-key": `more ${label}` }, `${number(takes.length - shown.length)} more`),
+        h(
+          "button.more",
+          { onclick: more, "data-key": `more ${label}` },
+          `${number(takes.length - shown.length)} more`,
+        ),
     ),
   );
 }
@@ -119,15 +135,18 @@ function render() {
   const groups = [...Map.groupBy(takes.toReversed(), (take) => take.label)];
   groups.sort(([a], [b]) => isFirst(b) - isFirst(a) || a.localeCompare(b));
   const focused = allCards().indexOf(document.activeElement);
-  const help = "Name a gesture above, press Record and perform it. Or drop recordings from another tool anywhere on this page.";
+  const help =
+    "Name a gesture above, press Record and perform it. Or drop recordings from another tool anywhere on this page.";
   fill(gallery, takes.length ? groups.map(group) : empty("No takes yet", help));
-  if (focused >= 0 && !gallery.contains(document.activeElement)) (allCards()[focused] ?? allCards().at(-1))?.focus();
+  if (focused >= 0 && !gallery.contains(document.activeElement))
+    (allCards()[focused] ?? allCards().at(-1))?.focus();
   $("#take-count").textContent = takes.length ? counted(takes.length, "take") : "Takes";
   seen = ids;
   showSelection();
 }
 
-const rhythms = () => JSON.stringify(store.table.gestures?.filter((g) => g.repeating).map((g) => g.label) ?? []);
+const rhythms = () =>
+  JSON.stringify(store.table.gestures?.filter((g) => g.repeating).map((g) => g.label) ?? []);
 watchIn("record", () => [store.takes, rhythms(), columns()], render);
 
 watch(

@@ -12,7 +12,11 @@ const OPTIONS = {
 
 function field(option, value) {
   const [title, attributes] = OPTIONS[option];
-  return h("label", `${title} (${option})`, h("input", { name: option, required: true, value, ...attributes }));
+  return h(
+    "label",
+    `${title} (${option})`,
+    h("input", { name: option, required: true, value, ...attributes }),
+  );
 }
 
 /** `files` are pairs of a path and a file. The path's folders may be labels. */
@@ -39,7 +43,7 @@ async function filesIn(entry) {
   if (entry.isFile) return [[entry.fullPath, await call(entry, "file")]];
   const reader = entry.createReader();
   const files = [];
-  for (let some; (some = await call(reader, "readEntries")).length; ) {
+  for (let some; (some = await call(reader, "readEntries")).length;) {
     files.push(...(await Promise.all(some.map(filesIn))).flat());
   }
   return files;

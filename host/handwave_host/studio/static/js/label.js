@@ -51,15 +51,32 @@ async function save() {
 }
 
 const choice = (key, text, onclick, kind = "") =>
-  h(`button.${kind}`, { onclick, "data-key": `key ${key ?? text}`, "aria-keyshortcuts": key }, key && kbd(key.toUpperCase()), h("span.clip", text));
+  h(
+    `button.${kind}`,
+    { onclick, "data-key": `key ${key ?? text}`, "aria-keyshortcuts": key },
+    key && kbd(key.toUpperCase()),
+    h("span.clip", text),
+  );
 
 function tally() {
   const { asked, inferred, deferred, unsaved, question } = view;
   const counts = { asked, inferred, deferred };
   const words = { asked: "answered", inferred: "inferred", deferred: "deferred" };
-  const key = Object.entries(counts).map(([kind, n]) => h(`i.${kind}`, h("b", number(n)), ` ${words[kind]}`));
-  const button = h(`button.${question ? "" : "primary"}`, { onclick: save, disabled: !unsaved }, "Save labels and train");
-  return h("div.panel.tally", h("div.heading", h("div.key", { role: "status" }, key), button), bar(counts));
+  const key = Object.entries(counts).map(([kind, n]) =>
+    h(`i.${kind}`, h("b", number(n)), ` ${words[kind]}`),
+  );
+  const button = h(
+    `button.${question && deferred ? "" : "primary"}`,
+    { onclick: save, disabled: !unsaved },
+    "Save labels and train",
+  );
+  const enough =
+    question && !deferred && h("small", "Every take has a label. More answers only check them.");
+  return h(
+    "div.panel.tally",
+    h("div.heading", h("div.key.grow", { role: "status" }, key), enough, button),
+    bar(counts),
+  );
 }
 
 function lookAlike({ picture, label, name }) {
@@ -71,13 +88,19 @@ function question() {
   const { question: take, look_alikes: alike, gestures, asked, last } = view;
   const stage = h(
     "div.panel",
-    h("div.heading", h("h2", `Question ${asked + 1}: what is this?`), h("small.clip", `${take.name}, ${take.seconds.toFixed(1)} s`)),
+    h(
+      "div.heading",
+      h("h2", `Question ${asked + 1}: what is this?`),
+      h("small.clip", `${take.name}, ${take.seconds.toFixed(1)} s`),
+    ),
     h("div.picture.stage", animated(take.picture, take.seconds)),
   );
   const beside = h(
     "div.panel",
     h("h2", "Its look-alikes"),
-    alike.length ? h("div.cards", alike.map(lookAlike)) : h("p.hint", "No other take is like this one."),
+    alike.length
+      ? h("div.cards", alike.map(lookAlike))
+      : h("p.hint", "No other take is like this one."),
   );
   const answers = h(
     "div.panel.answers",
@@ -101,7 +124,9 @@ const undoButton = () => choice("u", `Undo “${view.last.label ?? "skip"}”`, 
 
 function finished() {
   const sizes = view.counts.filter(([label]) => label).map(([label, n]) => `${label} ${number(n)}`);
-  const rest = view.deferred ? ` ${counted(view.deferred, "take")} will stay unlabelled rather than be guessed.` : "";
+  const rest = view.deferred
+    ? ` ${counted(view.deferred, "take")} will stay unlabelled rather than be guessed.`
+    : "";
   const more = () => ((insist = true), load());
   return empty(
     view.more ? "More questions would add little" : "No questions are left",
@@ -128,7 +153,11 @@ function render() {
   );
 }
 
-watchIn("label", () => [store.state.run, store.state.versions.takes, store.state.versions.answers], load);
+watchIn(
+  "label",
+  () => [store.state.run, store.state.versions.takes, store.state.versions.answers],
+  load,
+);
 
 shortcuts("label", () => ({
   u: unanswer,

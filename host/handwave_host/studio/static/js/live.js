@@ -44,7 +44,9 @@ function perform() {
 watch(
   () => [store.step, store.state.board],
   () => {
-    $(`#step-${store.step} [data-live]`)?.append(...(panel.closest(`#step-${store.step}`) ? [] : [panel]));
+    $(`#step-${store.step} [data-live]`)?.append(
+      ...(panel.closest(`#step-${store.step}`) ? [] : [panel]),
+    );
     panel.hidden = !panel.closest("section");
     const message = withoutSignal(store.state.board);
     fill($("#no-signal"), message);
@@ -57,7 +59,9 @@ watch(
   () => {
     const { hand, board } = store.state;
     $("#hand").hidden = !hand || !["live", "deployed"].includes(board.phase);
-    $("#hand label").textContent = hand?.performing ? `Performing ${hand.performing}…` : "Simulated hand";
+    $("#hand label").textContent = hand?.performing
+      ? `Performing ${hand.performing}…`
+      : "Simulated hand";
     $("#perform").ariaDisabled = Boolean(hand?.performing);
   },
 );
@@ -67,7 +71,10 @@ watch(
   () => {
     const groups = Object.entries(store.ports ? KINDS : {});
     const options = (kind) => store.ports.motions[kind].map((name) => h("option", name));
-    fill(motion, groups.map(([kind, label]) => h("optgroup", { label }, options(kind))));
+    fill(
+      motion,
+      groups.map(([kind, label]) => h("optgroup", { label }, options(kind))),
+    );
   },
 );
 

@@ -13,7 +13,13 @@ import "./try.js";
 
 const STEPS = ["connect", "record", "label", "train", "try"];
 const MOST_PROBLEMS = 3;
-const PHASES = { off: "No board", checking: "Checking…", failed: "Needs attention", lost: "Board lost" };
+const PHASES = {
+  off: "No board",
+  checking: "Checking…",
+  failed: "Needs attention",
+  lost: "Board lost",
+};
+const STAGES = { training: "Training…", testing: "Testing…" };
 const dismissed = new Set();
 
 function show() {
@@ -30,29 +36,48 @@ function show() {
 function statuses() {
   const { board, training, versions } = store.state;
   const takes = store.takes?.takes ?? [];
-  const unlabelled = takes.filter((take) => !take.label).length;
+  const unlabelled = takes.filter((take) => !take.label && !take.cut).length;
   const { accuracy } = store.findings;
   const deployed = board.deployment?.table === versions.table && !board.deployment.error;
-  const pile = unlabelled ? `${number(unlabelled)} unlabelled` : takes.length ? "All labelled" : "Optional";
+  const pile = unlabelled
+    ? `${number(unlabelled)} unlabelled`
+    : takes.length
+      ? "All labelled"
+      : "Optional";
   return [
-    [!PHASES[board.phase], PHASES[board.phase] ?? (board.port === "virtual" ? "Virtual board" : board.port)],
+    [
+      !PHASES[board.phase],
+      PHASES[board.phase] ?? (board.port === "virtual" ? "Virtual board" : board.port),
+    ],
     [takes.length, takes.length ? counted(takes.length, "take") : "No takes yet"],
     [takes.length && !unlabelled, versions.answers ? "Labels to save" : pile],
-    [versions.table, training ? "Training…" : accuracy ? `${accuracy} right` : versions.table ? "Trained" : "No table yet"],
+    [
+      versions.table,
+      STAGES[training] ??
+        (accuracy ? `${accuracy} right` : versions.table ? "Trained" : "No table yet"),
+    ],
     [deployed, deployed ? "Deployed" : "Not deployed"],
   ];
 }
 
 function banners() {
   const { problems, foreign, versions } = store.state;
-  const open = [...problems, ...(store.takes?.problems ?? [])].filter((text) => !dismissed.has(text));
+  const open = [...problems, ...(store.takes?.problems ?? [])].filter(
+    (text) => !dismissed.has(text),
+  );
   const dismiss = () => (open.forEach((text) => dismissed.add(text)), banners());
-  const more = open.length > MOST_PROBLEMS ? [`And ${number(open.length - MOST_PROBLEMS)} more.`] : [];
+  const more =
+    open.length > MOST_PROBLEMS ? [`And ${number(open.length - MOST_PROBLEMS)} more.`] : [];
   const replace = () => act("replace-table", { seen: versions.table });
   fill(
     $("#banners"),
     store.gone && banner("bad", GONE),
-    open.length && banner("", [...open.slice(0, MOST_PROBLEMS), ...more].join("\n"), h("button.small", { onclick: dismiss }, "Dismiss")),
+    open.length &&
+      banner(
+        "",
+        [...open.slice(0, MOST_PROBLEMS), ...more].join("\n"),
+        h("button.small", { onclick: dismiss }, "Dismiss"),
+      ),
     foreign &&
       banner(
         "",
@@ -63,7 +88,13 @@ function banners() {
 }
 
 watch(
-  () => [store.state.board, store.state.training, store.state.versions, store.takes, store.findings],
+  () => [
+    store.state.board,
+    store.state.training,
+    store.state.versions,
+    store.takes,
+    store.findings,
+  ],
   () =>
     statuses().forEach(([done, words], at) => {
       const item = $(`nav [href="#${STEPS[at]}"]`);
@@ -72,13 +103,25 @@ watch(
     }),
 );
 
-watch(() => [store.gone, store.state.problems, store.state.foreign, store.state.versions.table, store.takes], banners);
+watch(
+  () => [
+    store.gone,
+    store.state.problems,
+    store.state.foreign,
+    store.state.versions.table,
+    store.takes,
+  ],
+  banners,
+);
 
 watch(
   () => [store.takes, store.state.folder],
   () => {
     const labels = new Set(store.takes?.takes.map((take) => take.label));
-    fill($("#gestures"), [...labels].map((value) => value && h("option", { value })));
+    fill(
+      $("#gestures"),
+      [...labels].map((value) => value && h("option", { value })),
+    );
     $("#folder").title = store.state.folder;
     $("#folder").textContent = store.state.folder.split(/[\\/]/).at(-1);
   },

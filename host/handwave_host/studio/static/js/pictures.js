@@ -10,7 +10,11 @@ const BATCH = 24;
 export function drawing({ path, traces, height }) {
   if (!path) {
     const lines = traces.map((points, at) => svg("polyline", { points, class: AXES[at % 3] }));
-    return svg("svg", { class: "traces", viewBox: `0 0 100 ${height}`, "aria-hidden": "true" }, lines);
+    return svg(
+      "svg",
+      { class: "traces", viewBox: `0 0 100 ${height}`, "aria-hidden": "true" },
+      lines,
+    );
   }
   const [cx, cy] = path.split(/[, ]/);
   return svg(
@@ -59,7 +63,8 @@ let loading = false;
 
 const watcher = new IntersectionObserver(
   (entries) => {
-    for (const { target, isIntersecting } of entries) waiting[isIntersecting ? "add" : "delete"](target);
+    for (const { target, isIntersecting } of entries)
+      waiting[isIntersecting ? "add" : "delete"](target);
     load();
   },
   { rootMargin: "300px" },
@@ -69,7 +74,9 @@ async function load() {
   if (loading || !waiting.size) return;
   loading = true;
   const nodes = [...waiting].slice(0, BATCH);
-  const pictures = await api("pictures", { ids: nodes.map((node) => node.dataset.id) }).catch(() => ({}));
+  const pictures = await api("pictures", { ids: nodes.map((node) => node.dataset.id) }).catch(
+    () => ({}),
+  );
   for (const node of nodes) {
     const picture = pictures[node.dataset.id];
     waiting.delete(node);

@@ -32,7 +32,8 @@ const KINDS = {
 function cue() {
   const { recording, board, hand } = store.state;
   if (!recording) return [KINDS[kind.value].title, KINDS[kind.value].help];
-  if (board.phase !== "live") return ["Waiting for the board", "Recording goes on when it is back."];
+  if (board.phase !== "live")
+    return ["Waiting for the board", "Recording goes on when it is back."];
   const titles = {
     settling: "Hold still",
     ready: KINDS[recording.kind].ready,
@@ -48,7 +49,7 @@ function render() {
   if (recording) kind.value = recording.kind;
   if (recording && recording.kind !== "background") label.value = recording.label;
   $("fieldset", form).disabled = Boolean(recording);
-  label.disabled = Boolean(recording) || kind.value === "background";
+  label.readOnly = Boolean(recording) || kind.value === "background";
   label.placeholder = KINDS[kind.value].example;
   $("#record").textContent = recording ? "Stop" : "Record";
   $("#record").classList.toggle("on", Boolean(recording));
@@ -82,9 +83,13 @@ form.addEventListener("submit", (event) => {
   toggle();
 });
 $("fieldset", form).addEventListener("change", () => {
-  if (kind.value === "background") label.value = "";
+  if (kind.value === "background" || store.takes?.takes.some((take) => take.label === label.value))
+    label.value = "";
   render();
 });
-addEventListener("hashchange", () => location.hash !== "#record" && store.state?.recording && act("stop"));
+addEventListener(
+  "hashchange",
+  ({ oldURL }) => oldURL.endsWith("#record") && store.state?.recording && act("stop"),
+);
 watch(() => [store.state.recording, store.state.board, store.state.hand], render);
 shortcuts("record", () => ({ " ": toggle, escape: () => store.state.recording && act("stop") }));

@@ -82,7 +82,8 @@ async function poll() {
   hear(traces);
   for (const [name, value] of Object.entries(state)) {
     // What has not changed keeps its identity, which is all that watchers compare.
-    if (JSON.stringify(value) === JSON.stringify(store.state?.[name])) state[name] = store.state[name];
+    if (JSON.stringify(value) === JSON.stringify(store.state?.[name]))
+      state[name] = store.state[name];
   }
   store.state = state;
   for (const part of PARTS) {
@@ -95,7 +96,10 @@ async function poll() {
 export async function run() {
   for (;;) {
     const woken = new Promise((resolve) => (wake = resolve));
-    store.gone = await poll().then(() => false, () => true);
+    store.gone = await poll().then(
+      () => false,
+      () => true,
+    );
     update();
     const live = !store.gone && !document.hidden && store.state.board.phase === "live";
     await Promise.race([woken, new Promise((done) => setTimeout(done, live ? LIVE_MS : IDLE_MS))]);

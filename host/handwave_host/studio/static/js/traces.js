@@ -29,7 +29,9 @@ let theme = null;
 dark.addEventListener("change", () => (theme = null));
 
 function drawSensor({ name, unit, first, ranges }, top, width, height) {
-  const peak = Math.max(...samples.flatMap((sample) => sample.slice(first, first + 3).map(Math.abs)));
+  const peak = Math.max(
+    ...samples.flatMap((sample) => sample.slice(first, first + 3).map(Math.abs)),
+  );
   const range = ranges.find((range) => peak <= range) ?? ranges.at(-1);
   const middle = top + height / 2;
   pen.fillStyle = theme.rule;
@@ -39,7 +41,10 @@ function drawSensor({ name, unit, first, ranges }, top, width, height) {
     pen.beginPath();
     samples.forEach((sample, at) => {
       const age = samples.length - 1 - at - behind;
-      pen.lineTo(width * (1 - age / SHOWN), middle - (sample[first + axis] / range) * (height / 2 - 2));
+      pen.lineTo(
+        width * (1 - age / SHOWN),
+        middle - (sample[first + axis] / range) * (height / 2 - 2),
+      );
     });
     pen.stroke();
   }
@@ -50,13 +55,22 @@ function drawSensor({ name, unit, first, ranges }, top, width, height) {
 function draw(now) {
   due = false;
   const { clientWidth: width, clientHeight: height } = canvas;
-  behind = Math.max(0, Math.min(2 * BEHIND, behind) - ((now - drawnAt) / 1000) * RATE_HZ * (0.5 + behind / BEHIND / 2));
+  behind = Math.max(
+    0,
+    Math.min(2 * BEHIND, behind) - ((now - drawnAt) / 1000) * RATE_HZ * (0.5 + behind / BEHIND / 2),
+  );
   drawnAt = now;
   if (!width) return;
-  theme ??= Object.fromEntries(["x", "y", "z", "rule", "muted"].map((name) => [name, colour(name)]));
+  theme ??= Object.fromEntries(
+    ["x", "y", "z", "rule", "muted"].map((name) => [name, colour(name)]),
+  );
   [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
   pen.scale(devicePixelRatio, devicePixelRatio);
-  Object.assign(pen, { lineWidth: 1.6, lineJoin: "round", font: `12px ${getComputedStyle(canvas).fontFamily}` });
+  Object.assign(pen, {
+    lineWidth: 1.6,
+    lineJoin: "round",
+    font: `12px ${getComputedStyle(canvas).fontFamily}`,
+  });
   SENSORS.forEach((sensor, at) => drawSensor(sensor, (at * height) / 2, width, height / 2));
   if (behind) redraw();
 }
@@ -68,7 +82,8 @@ function redraw() {
 
 onSamples((news) => {
   $("#lost").hidden = !news.lost;
-  if (news.lost) $("#lost").textContent = `The board has lost ${news.lost} samples. Check for loose wires.`;
+  if (news.lost)
+    $("#lost").textContent = `The board has lost ${news.lost} samples. Check for loose wires.`;
   if (!news.samples.length) return;
   samples.push(...news.samples);
   samples.splice(0, samples.length - SHOWN - 2 * BEHIND);

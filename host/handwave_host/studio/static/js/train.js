@@ -6,25 +6,45 @@ import { shortcuts } from "./keys.js";
 import { pictureOf } from "./pictures.js";
 import { act, store, watchIn } from "./store.js";
 
+const STAGES = {
+  training: "Training…",
+  testing: "The table is ready. Testing on takes that were held out…",
+  "": "The table is trained anew whenever the takes change, and tested on takes that it has not seen.",
+};
+
 const kilobytes = (bytes) => `${(bytes / 1000).toFixed(1)} kB`;
-const figure = (title, value, note) => h("div.panel", h("h2", title), h("b", value), h("small", note));
+const figure = (title, value, note) =>
+  h("div.panel", h("h2", title), h("b", value), h("small", note));
 
 function figures({ accuracy, interval, score, false_per_hour: perHour, false_triggers: triggers }) {
   const { bytes, templates, ram_bytes: ram } = store.table;
   return h(
     "div.figures",
     accuracy
-      ? figure("Held-out accuracy", accuracy, `On ${counted(score.takes, "take")}; 95 % interval: ${interval}`)
+      ? figure(
+          "Held-out accuracy",
+          accuracy,
+          `On ${counted(score.takes, "take")}; 95 % interval: ${interval}`,
+        )
       : figure("Held-out accuracy", "–", "Needs more takes"),
-    figure("False triggers an hour", perHour ?? "–", triggers ?? "Record background to measure this"),
+    figure(
+      "False triggers an hour",
+      perHour ?? "–",
+      triggers ?? "Record background to measure this",
+    ),
     bytes
-      ? figure("Table", kilobytes(bytes), `${counted(templates, "template")}, about ${kilobytes(ram)} of RAM`)
+      ? figure(
+          "Table",
+          kilobytes(bytes),
+          `${counted(templates, "template")}, about ${kilobytes(ram)} of RAM`,
+        )
       : figure("Table", "–", "None yet"),
   );
 }
 
 function gesture({ label, takes, score, accuracy, mistakes = [], repeating, forced }) {
   const example = store.takes?.takes.findLast((take) => take.label === label);
+  const inferred = store.takes?.takes.some((take) => take.label === label && take.inferred);
   const plainly = repeating && !forced;
   const kind = h("input", {
     type: "checkbox",
@@ -33,15 +53,25 @@ function gesture({ label, takes, score, accuracy, mistakes = [], repeating, forc
     "data-key": `repeating ${label}`,
     onchange: ({ target }) => act("repeating", { label, repeating: target.checked }),
   });
-  const title = plainly ? "Its takes plainly repeat" : "Learn it as motion that goes on, and count its strokes";
+  const title = plainly
+    ? "Its takes plainly repeat"
+    : "Learn it as motion that goes on, and count its strokes";
   const mixed = mistakes.slice(0, 3).map(([other, count]) => `${other} (${count})`);
   return h(
     "li.gesture",
     pictureOf(example?.id, "thumb"),
     h(
       "div.grow",
-      h("div.heading", h("b.clip", label), h("small", counted(takes, "take")), h("label.hint", { title }, kind, "repeating"), h("b", accuracy ?? "–")),
-      score ? bar({ right: score.right, refused: score.refused, wrong: score.wrong }) : h("small", "Too few takes to score"),
+      h(
+        "div.heading",
+        h("b.clip", label),
+        h("small", counted(takes, "take")),
+        h("label.hint", { title }, kind, "repeating"),
+        h("b", accuracy ?? "–"),
+      ),
+      score
+        ? bar({ right: score.right, refused: score.refused, wrong: score.wrong })
+        : h("small", `Too few takes to score${inferred ? ": inferred ones do not count" : ""}`),
       mixed.length && h("small.mixed", `Taken for ${mixed.join(", ")}`),
     ),
   );
@@ -54,12 +84,13 @@ function suspect(take) {
     pictureOf(take.id, "thumb"),
     h(
       "div.grow",
-      h("p.clip", h("b", take.name), ` · ${take.kind}`),
-      h("small", `Labelled “${take.label}”. ${take.detail}`),
+      h("p.clip", h("b", take.name), ` · ${take.label}`),
+      h("small", `${take.kind}: ${take.detail}`),
       take.id &&
         h(
           "div.line",
-          take.looks_like && button(`Make it ${take.looks_like}`, () => relabel([take], take.looks_like)),
+          take.looks_like &&
+            button(`Make it ${take.looks_like}`, () => relabel([take], take.looks_like)),
           button("Delete", () => remove([take])),
         ),
     ),
@@ -70,20 +101,41 @@ function results(findings) {
   const { gestures, advice = [], suspects, suspect_count: count, method, problem } = findings;
   const key = h("div.key", h("i.right", "right"), h("i.refused", "refused"), h("i.wrong", "wrong"));
   return [
-    problem && banner("", problem),
+    problem &&
+      banner(
+        "",
+        problem,
+        problem.includes("handwave label") && link("label", "Answer here", "small"),
+      ),
     figures(findings),
     h(
       "div.columns.results",
-      h("div.panel", h("div.heading", h("h2", "Gestures"), key), h("ul.rows", gestures.map(gesture)), method && h("p.hint", method)),
+      h(
+        "div.panel",
+        h("div.heading", h("h2", "Gestures"), key),
+        h("ul.rows", gestures.map(gesture)),
+        method && h("p.hint", method),
+      ),
       h(
         "div.stack",
-        advice.length && h("div.panel", h("h2", "What to do next"), h("ul.advice", advice.map((line) => h("li", line)))),
+        advice.length &&
+          h(
+            "div.panel",
+            h("h2", "What to do next"),
+            h(
+              "ul.advice",
+              advice.map((line) => h("li", line)),
+            ),
+          ),
         suspects &&
           h(
             "div.panel",
             h("h2", count ? counted(count, "suspect take") : "No suspect takes"),
-            count ? h("ul.rows", suspects.map(suspect)) : h("p.hint", "None looks mislabelled, cut short, clipped or copied."),
-            count > suspects.length && h("p.hint", `${number(count - suspects.length)} more will show as you mend these.`),
+            count
+              ? h("ul.rows", suspects.map(suspect))
+              : h("p.hint", "None looks mislabelled, cut short, clipped or copied."),
+            count > suspects.length &&
+              h("p.hint", `${number(count - suspects.length)} more will show as you mend these.`),
           ),
         store.table.bytes && h("p.onward", link("try", "Try it →", "primary")),
       ),
@@ -93,10 +145,18 @@ function results(findings) {
 
 watchIn(
   "train",
-  () => [store.findings, store.table, store.takes, store.findings.gestures?.length || store.state.training],
+  () => [
+    store.findings,
+    store.table,
+    store.takes,
+    store.findings.gestures?.length || store.state.training,
+  ],
   () => {
-    const help = "Record two or more gestures, a few takes of each. Training starts by itself and takes a moment.";
-    const nothing = !store.state.training && empty("Nothing to learn from yet", help, link("record", "Record a gesture", "primary"));
+    const help =
+      "Record two or more gestures, a few takes of each. Training starts by itself and takes a moment.";
+    const nothing =
+      !store.state.training &&
+      empty("Nothing to learn from yet", help, link("record", "Record a gesture", "primary"));
     fill($("#findings"), store.findings.gestures?.length ? results(store.findings) : nothing);
   },
 );
@@ -107,12 +167,14 @@ watchIn(
   () => {
     const { training, versions } = store.state;
     $("#training").className = training ? "busy" : "";
-    $("#training").textContent = training
-      ? "Training, and testing on takes that were held out…"
-      : "The table is trained anew whenever the takes change, and tested on takes that it has not seen.";
-    $("#findings").classList.toggle("stale", training);
+    $("#training").textContent = STAGES[training];
+    $("#findings").classList.toggle("stale", Boolean(training));
     const save = h("button.small", { onclick: () => act("save-labels") }, "Save labels");
-    fill($("#unsaved"), versions.answers && banner("", "Your answers from the Label step are not trained on yet.", save));
+    fill(
+      $("#unsaved"),
+      versions.answers &&
+        banner("", "Your answers from the Label step are not trained on yet.", save),
+    );
   },
 );
 

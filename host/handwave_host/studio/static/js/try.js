@@ -23,9 +23,12 @@ const thumb = ({ picture }) => h("div.picture.thumb", drawing(picture));
 const keep = (attempt, label) => act("keep", { id: attempt.id, label });
 
 function explain({ event }) {
-  if (!event) return "The board would stay silent: too long or too faint for a one-shot gesture, and no known rhythm.";
-  if (event.label === null) return REASONS[event.reason]?.(event.nearest) ?? `Like ${event.nearest}, but ${event.reason}.`;
-  if (!event.repeating) return `Recognised at distance ${number(event.distance)}, within ${number(event.limit)}.`;
+  if (!event)
+    return "The board would stay silent: too long or too faint for a one-shot gesture, and no known rhythm.";
+  if (event.label === null)
+    return REASONS[event.reason]?.(event.nearest) ?? `Like ${event.nearest}, but ${event.reason}.`;
+  if (!event.repeating)
+    return `Recognised at distance ${number(event.distance)}, within ${number(event.limit)}.`;
   const soFar = `${counted(event.repetitions, "stroke")} in ${(event.duration_ms / 1000).toFixed(1)} s`;
   return event.stopped ? `Stopped after ${soFar}.` : `Repeating: ${soFar} so far.`;
 }
@@ -39,7 +42,17 @@ function meter({ label, limit, distance }, attempt) {
     h(label === attempt?.event?.label ? "b.clip" : "span.clip", { title: label }, label),
     h("div.meter", measured && h(`i.${distance <= limit ? "within" : ""}`, { style: { left } })),
     h("small", `${measured ? number(distance) : "–"} / ${number(limit)}`),
-    h("button.small", { onclick, disabled: !attempt || Boolean(attempt.kept), title: about, "aria-label": about, "data-key": `keep ${label}` }, "It was this"),
+    h(
+      "button.small",
+      {
+        onclick,
+        disabled: !attempt || Boolean(attempt.kept),
+        title: about,
+        "aria-label": about,
+        "data-key": `keep ${label}`,
+      },
+      "It was this",
+    ),
   ];
 }
 
@@ -48,11 +61,16 @@ function meters(attempt) {
   const event = attempt?.event;
   // The winner's own figures, since doubts about the motion may have lowered its limit.
   const rows = gestures().map(({ label, limit }) =>
-    label === event?.nearest ? { label, limit: event.limit, distance: event.distance } : { label, limit, distance: distances.get(label) },
+    label === event?.nearest
+      ? { label, limit: event.limit, distance: event.distance }
+      : { label, limit, distance: distances.get(label) },
   );
   const reach = ({ distance, limit }) => (distance ?? Number.MAX_VALUE) / (limit || 1);
   if (rows.length > 8) rows.sort((a, b) => reach(a) - reach(b));
-  return h("div.meters", rows.map((row) => meter(row, attempt)));
+  return h(
+    "div.meters",
+    rows.map((row) => meter(row, attempt)),
+  );
 }
 
 function otherwise(attempt) {
@@ -72,9 +90,19 @@ function otherwise(attempt) {
 function verdict(attempt) {
   const words = attempt
     ? [h("h2.clip", title(attempt)), h("p", explain(attempt))]
-    : [h("h2", "Make a gesture"), h("p", "Its name will show here, and its distance from each gesture against that gesture's limit.")];
+    : [
+        h("h2", "Make a gesture"),
+        h(
+          "p",
+          "Its name will show here, and its distance from each gesture against that gesture's limit.",
+        ),
+      ];
   return [
-    h(`div.verdict.${attempt ? outcome(attempt) : ""}`, attempt && thumb(attempt), h("div.grow", words)),
+    h(
+      `div.verdict.${attempt ? outcome(attempt) : ""}`,
+      attempt && thumb(attempt),
+      h("div.grow", words),
+    ),
     meters(attempt),
     attempt && otherwise(attempt),
   ];
@@ -83,14 +111,22 @@ function verdict(attempt) {
 function past(attempt, current) {
   const onclick = () => ((pinned = attempt.id), render());
   const attributes = { onclick, "aria-pressed": `${attempt === current}`, "data-key": attempt.id };
-  return h(`button.quiet.${outcome(attempt)}`, attributes, thumb(attempt), h("span.clip", title(attempt)));
+  return h(
+    `button.quiet.${outcome(attempt)}`,
+    attributes,
+    thumb(attempt),
+    h("span.clip", title(attempt)),
+  );
 }
 
 function render() {
   const ready = Boolean(store.table.gestures);
   const help = "Record a few takes, and a table is trained for you to try here.";
   $("#trying").hidden = !ready;
-  fill($("#no-table"), !ready && empty("No table yet", help, link("record", "Record a gesture", "primary")));
+  fill(
+    $("#no-table"),
+    !ready && empty("No table yet", help, link("record", "Record a gesture", "primary")),
+  );
   if (!ready) return;
   const { attempts } = store.attempts;
   // Putting the sensor down is motion too, and must not change what a button that is aimed at keeps.
@@ -101,7 +137,14 @@ function render() {
   fill($("#verdict"), verdict(current));
   $("#announce").textContent = attempts[0] ? title(attempts[0]) : "";
   $("#history").hidden = !attempts.length;
-  fill($("#history"), h("h2", "Recent motion"), h("div.past", attempts.map((attempt) => past(attempt, current))));
+  fill(
+    $("#history"),
+    h("h2", "Recent motion"),
+    h(
+      "div.past",
+      attempts.map((attempt) => past(attempt, current)),
+    ),
+  );
 }
 
 $("#verdict").addEventListener("pointermove", () => (pointedAt = performance.now()));

@@ -1,0 +1,21 @@
+def phase(page, wanted):
+    return page.until(lambda: (b := page.get("state")["board"])["phase"] == wanted and b)
+
+
+def test_an_unplugged_board_is_waited_for(board, open_page):
+    page = open_page(running=True, port=board.alias)
+    page.post("connect", port=board.alias)
+    assert {check["status"] for check in phase(page, "live")["checks"]} == {"ok"}
+    page.post("record", label="circle", kind="once")
+    board.unplug()
+    assert phase(page, "lost")["problem"]
+    board.plug_in()
+    phase(page, "live")
+    page.until(lambda: page.get("state")["recording"]["phase"] == "ready")
+
+
+def test_a_port_that_does_not_open_fails_with_the_doctors_words(open_page, tmp_path):
+    port = str(tmp_path / "port")
+    page = open_page(running=True, port=port)
+    page.post("connect", port=port)
+    assert "There is no port" in phase(page, "failed")["checks"][0]["text"]

@@ -1,0 +1,88 @@
+"""Recording and trying, on simulated samples fed in as the board's bursts."""
+
+from dataclasses import replace
+
+import pytest
+
+from handwave.cutter import LOST
+from handwave_host.board.live import Burst
+from handwave_host.learn import replay, train
+from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.recordings import read_takes
+from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
+from handwave_host.studio.recorder import Recorder
+from handwave_host.studio.trial import Trial
+
+_BURST = 24  # bytes
+
+
+def bursts(*script):
+    data = bytes(fifo_bytes(make_stream(script, seed=5).take))
+    return [Burst(at // 12, data[at : at + _BURST]) for at in range(0, len(data), _BURST)]
+
+
+def with_gap(whole, at):
+    return [*whole[:at], replace(whole[at + 5], lost=10), *whole[at + 6 :]]
+
+
+def recorded(recorder, heard):
+    return [take for burst in heard if not recorder.done for take in recorder.feed(burst)]
+
+
+@pytest.fixture(scope="module")
+def table(takes):
+    return train([*takes, *make_takes([Ongoing("shake", 6)], 2)]).table
+
+
+def attempts(table, heard):
+    trial = Trial(table)
+    return list({a.id: a for burst in heard for a in trial.feed(burst)}.values())
+
+
+def test_a_gesture_that_lost_samples_is_no_take():
+    recorder, heard = Recorder("circle", "once"), bursts(1.5, "circle", 1.5, "circle", 1.5)
+    assert len(recorded(recorder, with_gap(heard, 115))) == 1
+    assert recorder.note == LOST
+
+
+def test_a_repeating_take_starts_with_the_motion_and_is_no_stream():
+    recorder = Recorder("shake", "repeating")
+    [take] = recorded(recorder, bursts(3.0, Ongoing("shake", 10)))
+    assert recorder.done
+    assert 7.9 < take.duration_s <= 8
+    assert take.samples[:50, :3].std(axis=0).max() > 0.2
+
+
+def test_background_is_saved_piece_by_piece_and_at_the_end(open_page, folder):
+    live, heard = open_page().shop.live, bursts(Ongoing("walking", 21))
+    live.record(Recorder("background", "background"))
+    for burst in heard:
+        live.hear(burst)
+    live.stop()
+    live.run()
+    saved = read_takes(folder)
+    assert [take.label for take in saved] == ["background"] * 3
+    assert sum(len(take.samples) for take in saved) == heard[-1].end
+    assert len(live.traces(heard[-1].end - 3)["samples"]) == 3
+
+
+def test_a_trial_answers_as_replay_does_with_each_gestures_distance(table):
+    script = 1.5, "circle", 1.5, "square", 1.5, Ongoing("shake", 5), 3.0
+    circle, square, shake = found = attempts(table, bursts(*script))
+    events = [event for _, event in replay(table, [make_stream(script, seed=5).take])]
+    assert [vars(a.event) for a in found] == [vars(events[at]) for at in (0, 1, -1)]
+    assert [a.event.label for a in found] == ["circle", None, "shake"]
+    assert circle.distances["zigzag"] > circle.distances["circle"] == circle.event.distance
+    assert 0 < shake.distances["shake"] < shake.event.limit
+    assert shake.take.duration_s > 5
+
+    taught = train([replace(square.take, label="square")]).table
+    assert [a.event.label for a in attempts(taught, bursts(1.5, "square", 1.5))] == ["square"]
+
+
+def test_an_unknown_rhythm_can_be_kept_whole_although_the_board_is_silent(table):
+    missed = attempts(table, bursts(1.5, Ongoing("wave", 7), 3.0))[-1]
+    assert missed.event is None
+    assert missed.distances["shake"] > table.limits[table.labels.index("shake")]
+    taught = train([replace(missed.take, label="wave")]).table
+    assert len(taught.repeating) > 0
