@@ -53,7 +53,7 @@ def demo(folder: Path) -> Iterator[str]:
         try:
             events = _on_virtual_board(table, show.take, stack)
             yield "3. Deployed it to a virtual ESP32: real MicroPython, a simulated MPU6050."
-        except HandwaveError as error:
+        except (HandwaveError, ImportError) as error:  # the latter, without pseudo-terminals
             events = (vars(event) for _, event in replay(table, [show.take]))
             yield f"3. There is no virtual board here, so the firmware runs on CPython. {error}"
         yield f"4. The hand now moves anew: {moves}. Nobody taught {_UNTAUGHT}."

@@ -1,0 +1,88 @@
+"""Handwave outside the checkout, and without what only Unix has."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from handwave_host import write_takes
+from handwave_host.sim.gestures import make_takes
+
+ROOT = Path(__file__).parents[1]
+
+
+def python(*args, cwd, **environment):
+    environment = {k: v for k, v in os.environ.items() if k != "HANDWAVE_MICROPYTHON"} | environment
+    done = subprocess.run(
+        [sys.executable, *map(str, args)], cwd=cwd, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def without(*modules, first="pass"):
+    """Arguments for Python that run the command with `modules` blocked."""
+    block = f"sys.modules.update(dict.fromkeys({modules}))"
+    return "-c", f"import sys; {first}; {block}; from handwave_host.cli import main; main()"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_plain_install_runs_the_demo_and_carries_every_file(source, tmp_path):
+    pip = "--quiet", "--no-deps", "--no-build-isolation", "--no-index"
+    if source == "wheel":
+        python("-m", "pip", "wheel", *pip, ROOT, cwd=tmp_path)
+        [what] = tmp_path.glob("*.whl")
+    elif (ROOT / ".git").exists():
+        what = f"git+{ROOT.as_uri()}"
+    else:
+        pytest.skip("this is not a git checkout")
+    site = tmp_path / "site"
+    python("-m", "pip", "install", *pip, "--target", site, what, cwd=tmp_path)
+
+    outside = {"cwd": tmp_path, "PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    check = (
+        "from handwave_host.board import build; print(build.SOURCE);"
+        "print(len(build.firmware_files('xtensawin')) > 9, b'Recognizer' in build.starter_program())"
+    )
+    assert python("-c", check, **outside).split() == [str(site / "handwave"), "True", "True"]
+    shown = python(*without("rattler"), "demo", **outside)
+    assert "runs on CPython" in shown
+    assert "   zigzag  (distance" in shown
+    for page in "studio/static/index.html", "report/templates":
+        assert (site / "handwave_host" / page).exists()
+
+
+def test_commands_need_no_unix_terminal(tmp_path, board):
+    def handwave(*words, first="pass"):
+        return python(*without("termios", "pty", "fcntl", first=first), *words, cwd=tmp_path)
+
+    takes = make_takes(["circle", "flick"], 3, rate_hz=50)
+    write_takes(tmp_path / "a.csv", takes)
+    assert "runs on CPython" in handwave("demo")
+    handwave("import", "a.csv", "-o", "b.csv")
+    handwave("label", "b.csv", "--budget", 0, "-o", "c.csv")
+    handwave("train", "c.csv", "-o", "t.hwt")
+    for words in ["inspect", "t.hwt"], ["classify", "t.hwt", "a.csv"], ["replay", "t.hwt", "a.csv"]:
+        assert "flick" in handwave(*words)
+    assert "flick" in handwave("evaluate", "a.csv", "--quick", "--report", "r.html")
+
+    # pyserial and mpremote have a back end for each system. Those for this one need the modules.
+    port, serial = (
+        ["--port", board.port],
+        "import serial.tools.list_ports, mpremote.transport_serial",
+    )
+    board.play(takes[3:], loop=True, rest_s=1.2)
+    handwave("doctor", *port, first=serial)
+    handwave("record", "flick", "--takes", 1, "-o", "a.csv", *port, first=serial)
+    handwave("deploy", "t.hwt", *port, first=serial)
+    assert "flick" in handwave("monitor", "--seconds", 4, *port, first=serial)
+    everything = (
+        "import pkgutil, importlib, handwave_host as h;"
+        "[importlib.import_module(m.name) for m in pkgutil.walk_packages(h.__path__, h.__name__ + '.')"
+        " if not m.name.endswith(('__main__', '.cable'))]"
+    )
+    python(
+        "-c", without("termios", "pty", "fcntl", first=serial)[1][:-6] + everything, cwd=tmp_path
+    )
