@@ -7,14 +7,17 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from handwave.features import MIN_MOTION, Features
+from handwave import fitting
+from handwave.features import Features
+from handwave.kernels.search import FAR
 from handwave.segmenter import SAMPLE_BYTES, Segmenter
-from handwave.table import MAX_SAMPLES, Table
+from handwave.table import Table
 from handwave_host.learn.distance import FeatureArray, Index, distances, unpack
 from handwave_host.learn.sampling import gesture_bytes
 from handwave_host.progress import track
 from handwave_host.take import Take, remembered
 
+_COMPARED = 120  # takes, about, by which two ways of describing are compared
 _ALIKE = 400  # about the distance between two takes of one gesture
 
 
@@ -78,9 +81,38 @@ def fit_features(measured: Sequence[Features], owners: Index, table: Table) -> F
     if table.has_gravity:
         parting = _parting(ups, groups, 0.15)
         table.tilt_gain = round(15 * max((alike * parting).max(), parting.mean()))
+    if table.aligned and _better_unaligned(measured, groups, table):
+        table.aligned = 0
+        return describe(measured, table)
     for features in measured:
         features.describe_traits(table)
     return unpack([features.words for features in measured])
+
+
+def _better_unaligned(measured: Sequence[Features], groups: list[Index], table: Table) -> bool:
+    """Whether the gestures stand clearly further apart when none is turned to meet `up`.
+
+    They do where each has a posture of its own. Takes of one sitting cannot show what turning is
+    worth once the grip changes, so a small lead does not count.
+    """
+    each = max(3, _COMPARED // len(groups))
+    groups = [group[:: -(-len(group) // each)] for group in groups if len(group) > 1]
+    if len(groups) < 2:
+        return False
+    some = [_copy(measured[at]) for at in np.concatenate(groups)[: 2 * _COMPARED]]
+    owners = np.repeat(np.arange(len(groups)), list(map(len, groups)))[: len(some)]
+    same = owners[:, None] == owners
+
+    def margin(aligned: int) -> float:
+        trial = copy.copy(table)
+        trial.aligned = aligned
+        features = describe(some, trial)
+        apart = distances(features, features) + 50.0  # so that near copies do not rule the mean
+        np.fill_diagonal(apart, FAR)
+        ratios = np.where(same, FAR, apart).min(1) / np.where(same, apart, FAR).min(1)
+        return float(np.log(ratios).clip(-1, 1).mean())
+
+    return margin(0) - margin(1) > 0.04
 
 
 def _alike(shapes: FeatureArray, groups: list[Index]) -> NDArray[np.float64]:
@@ -107,11 +139,9 @@ def fit_segmenter(measured: Sequence[Features], owners: Index, table: Table) -> 
     peaks, lengths = np.array([(features.peak, features.length) for features in measured]).T
     gentlest = min(np.median(peaks[owners == owner]) for owner in np.unique(owners))
     slowest = max(np.median(lengths[owners == owner]) for owner in np.unique(owners))
-    set_levels(table, gentlest)
-    table.longest_samples = min(MAX_SAMPLES, round(2.5 * slowest) + table.rate_hz)
+    fitting.fit_segmenter(table, round(gentlest), round(slowest))
 
 
 def set_levels(table: Table, peak: float) -> None:
     """Let the segmenter find gestures whose motion peaks at `peak`, also when done gently."""
-    table.start_level = max(MIN_MOTION, round(peak / 5))
-    table.stop_level = max(2, round(peak / 100))
+    fitting.set_levels(table, round(peak))

@@ -217,3 +217,13 @@ def test_what_cannot_be_trained_is_explained(takes, change, options, message):
 def test_takes_without_motion_are_explained():
     with pytest.raises(HandwaveError, match="too short or has no motion"):
         train([replace(make_stream([2.0]).take, label="still")])
+
+
+def test_gestures_with_postures_of_their_own_are_not_turned(table):
+    varied = Conditions(variation=2)
+    lifts = [
+        replace(turned(take, degrees), label=f"lift {degrees}")
+        for seed, degrees in enumerate([-40, 0, 40])
+        for take in make_takes(["lift"], 5, seed, conditions=varied)
+    ]
+    assert (table.aligned, train(lifts).table.aligned) == (1, 0)
