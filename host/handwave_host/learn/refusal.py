@@ -13,6 +13,7 @@ from handwave_host.learn.neighbours import NOWHERE
 _SAMPLE = 48  # takes of a gesture that are enough to judge it by
 _SPREAD = 1.3  # of a gesture's upper quartile of distances, which its limit should take in
 _WIDEST = 1.5  # times the first limit
+_MANY = 12  # takes, which also show how near the other gestures come
 _ENOUGH = 5  # takes, below which their spread says less than the first limit does
 
 
@@ -53,7 +54,12 @@ def limit(standing: Standing, table: Table) -> int:
     own = standing.own[standing.own < NOWHERE]
     if len(own) < _ENOUGH:
         return first
-    return min(MAX_LIMIT, round(np.clip(_SPREAD * np.percentile(own, 75), first, _WIDEST * first)))
+    wanted = _SPREAD * np.percentile(own, 75)
+    if len(own) >= _MANY:  # room for the next person's style, where no rival is near
+        wanted = max(
+            wanted, min(2.5 * np.percentile(own, 90), 0.6 * np.percentile(standing.rival, 10))
+        )
+    return min(MAX_LIMIT, round(np.clip(wanted, first, _WIDEST * first)))
 
 
 def background_templates(
