@@ -24,6 +24,7 @@ from .rig import ARCHITECTURES
 from .workload import EACH, workload
 
 _DOZEN = list(GESTURES)[:12]
+_HEAP = ("table", "recognizer", "modules", "total")
 
 Figures = dict[str, object]
 Counts = dict[str, dict[str, list[int]]]  # by architecture and figure
@@ -67,9 +68,12 @@ def _on_simulated_streams(folder: Path) -> Figures:
     motions = [Ongoing(label, 6) for label in REPEATING]
     mixed = train(takes + make_takes(motions, 3), repeating=REPEATING).table
     figures: Figures = {}
-    print(f"\n{'Bytes, simulated gestures':34}{'file':>12}{'recognizer':>12}{'modules':>12}")
+    print(
+        f"\n{'Bytes, simulated gestures':34}" + "".join(f"{part:>12}" for part in ("file", *_HEAP))
+    )
     for name, which in ("12 gestures", table), ("6 repeating gestures more", mixed):
-        sizes = {"file": len(which.data), **heap_bytes(which, folder)._asdict()}
+        heap = heap_bytes(which, folder)
+        sizes = {"file": len(which.data)} | {part: getattr(heap, part) for part in _HEAP}
         print(f"{name:34}" + "".join(f"{size:>12,}" for size in sizes.values()))
         figures[f"bytes, {name}"] = sizes
     rest = make_stream([20.0]).take

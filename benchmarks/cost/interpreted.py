@@ -11,17 +11,25 @@ from handwave_host.sim.interpreter import find_micropython
 from handwave_host.sim.runtime import run_script
 from handwave_host.take import Take
 
-_SCRIPT = Path(__file__).with_name("onboard") / "listen.py"
+ONBOARD = Path(__file__).with_name("onboard")
 
 
 class Heap(NamedTuple):
-    recognizer: int  # without its table
-    modules: int  # without their machine code, which lies elsewhere
+    """The bytes that a Recognizer keeps. Machine code lies elsewhere."""
+
+    total: int
+    table: int
+    recognizer: int  # its buffers and objects
+    word: int
+
+    @property
+    def modules(self) -> int:
+        return self.total - self.table - self.recognizer
 
 
 def heap_bytes(table: Table, folder: Path) -> Heap:
     (folder / "table").write_bytes(table.data)
-    return Heap(*map(int, run_script(_SCRIPT, folder / "table").split()))
+    return Heap(*map(int, run_script(ONBOARD / "weigh.py", folder / "table").split()))
 
 
 class Callgrind:
@@ -48,7 +56,7 @@ class Callgrind:
         files = self._folder / "table", self._folder / "samples"
         files[0].write_bytes(table.data)
         files[1].write_bytes(samples)
-        events = int(run_script(_SCRIPT, *files, interpreter=self._interpreter))
+        events = int(run_script(ONBOARD / "listen.py", *files, interpreter=self._interpreter))
         return _outside_kernels(self._profile.read_text()), events
 
 

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from handwave.kernels.segment import CLOCK, CLOCK_MASK
 from handwave_host.learn import replay, train
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
@@ -37,7 +38,8 @@ def soak(hours: float, seed: int = 0, script: Path = SCRIPT) -> dict[str, Any]:
         files = Path(folder, "table"), Path(folder, "samples")
         files[0].write_bytes(table.data)
         files[1].write_bytes(fifo_bytes(take))
-        output = run_script(script, *files, json.dumps(truth), round(hours * 3600), seed, heap="1M")
+        numbers = round(hours * 3600), seed, CLOCK, CLOCK_MASK
+        output = run_script(script, *files, json.dumps(truth), *numbers, heap="1M")
     return dict(json.loads(output))
 
 

@@ -11,14 +11,14 @@ class Bus:
     def __init__(self, scl: "int | None" = None, sda: "int | None" = None) -> None:
         from handwave.wiring import choose_pins  # here, so that it can be unloaded afterwards
 
-        self.scl, self.sda = choose_pins(scl, sda)
-        self.name = f"scl={self.scl}, sda={self.sda}"
+        self.pins = scl, sda = choose_pins(scl, sda)
+        self.name = f"scl={scl}, sda={sda}"
 
     def open(self) -> I2C:
         """Free the bus if it is stuck, and set it up afresh."""
         try:
-            scl = Pin(self.scl, Pin.OPEN_DRAIN, Pin.PULL_UP, value=1)
-            sda = Pin(self.sda, Pin.OPEN_DRAIN, Pin.PULL_UP, value=1)
+            scl = Pin(self.pins[0], Pin.OPEN_DRAIN, Pin.PULL_UP, value=1)
+            sda = Pin(self.pins[1], Pin.OPEN_DRAIN, Pin.PULL_UP, value=1)
         except ValueError:
             raise HandwaveError(f"This board cannot use {self.name}. Check the GPIO numbers.")
         sleep_us(50)
@@ -39,6 +39,7 @@ class SharedBus:
     """Its pins and settings are the program's, so it is used as it is."""
 
     name = "the shared I2C bus"
+    pins = ()
 
     def __init__(self, i2c: I2C) -> None:
         self._i2c = i2c

@@ -1,7 +1,7 @@
 """Cuts takes of gestures that no table knows yet, on the host and on a board that records."""
 
 from .kernels.segment import CLOCK_MASK, FLOOR_Q4, PEAK
-from .segmenter import SAMPLE_BYTES, Segmenter
+from .segmenter import AFTER_RELEASE, BEFORE_PRESS, SAMPLE_BYTES, Segmenter
 from .table import Table
 from .viper import const
 
@@ -14,8 +14,6 @@ _LONGEST = const(350)
 _PAUSE = const(25)  # longer than a table's, so that a hesitant gesture stays whole
 _BEFORE = const(12)  # on top of the segmenter's lead-in of 20
 _AFTER = const(15)
-_BEFORE_PRESS = const(5)
-_AFTER_RELEASE = const(10)
 _SHORTEST_PRESS = const(4)
 _KEPT = const(450)
 
@@ -102,14 +100,14 @@ class Cutter:
             self._released_for = 0
             return None
         self._released_for += self.moving or not self._settled
-        if self._released_for < _AFTER_RELEASE:
+        if self._released_for < AFTER_RELEASE:
             return None
         held, self._pressed_for, self._released_for = self._pressed_for, 0, 0
         if not self._settled:
             return self._settle(held > 0)
         if held < _SHORTEST_PRESS:
             return None
-        return TOO_LONG if held > _LONGEST else self._last(_BEFORE_PRESS + held + _AFTER_RELEASE)
+        return TOO_LONG if held > _LONGEST else self._last(BEFORE_PRESS + held + AFTER_RELEASE)
 
     def _settle(self, moved: bool) -> "str | None":
         self._settled = True

@@ -4,7 +4,8 @@ import os
 from array import array
 
 from .errors import HandwaveError
-from .table import SETTINGS, WORDS, Table, Templates
+from .hwt import SETTINGS, write
+from .table import WORDS, Table, Templates
 from .viper import const
 
 _ENOSPC = const(28)
@@ -57,7 +58,7 @@ def save(table: Table, path: str) -> None:
     part = path + ".part"
     try:
         with open(part, "wb") as file:
-            table.write(file)
+            write(table, file)
         os.rename(part, path)
     except OSError as error:
         try:

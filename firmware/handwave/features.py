@@ -22,10 +22,14 @@ from .kernels.describe import (
     trim,
     turn,
 )
-from .kernels.segment import BIAS, FLOOR_Q4, SLOT, ZERO
+from .kernels.segment import BIAS, FLOOR_Q4, ZERO
 from .segmenter import Segmenter
 from .table import FRAMES, MAX_SAMPLES, WORDS, Table, zeros
 from .viper import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from array import array
 
 ONE_G = const(2048)
 MIN_SAMPLES = const(5)
@@ -67,41 +71,43 @@ class Features:
         """Average `length` samples from sample `first` into frames. False if no gesture."""
         if not MIN_SAMPLES <= length <= MAX_SAMPLES:
             return False
-        work = self._work
         self.floor = segmenter.state[FLOOR_Q4] >> 4
-        knee = trim(0, segmenter.ring, work, first * SLOT, length, 3 * self.floor)
-        self.peak = work[PEAK]
+        trim(0, segmenter.ring, self._work, first, length, self.floor)
+        self.peak = self._work[PEAK]
         if self.peak < MIN_MOTION:
             return False
-        self.first = work[FIRST]
-        self.length = length = work[LENGTH]
-        x = work[MEAN] // length - BIAS
-        y = work[MEAN + 1] // length - BIAS
-        z = work[MEAN + 2] // length - BIAS
-        gravity = 2 * _root((x >> 1) * (x >> 1) + (y >> 1) * (y >> 1) + (z >> 1) * (z >> 1))
-        self.gravity = gravity
-        unit = gravity if gravity > _FAINT else _FAINT
-        up = self.up_q12
-        up[0], up[1], up[2] = (x << 12) // unit, (y << 12) // unit, (z << 12) // unit
-        keep_offset(work, segmenter.state, ZERO)
-        q14 = 0x3FFFFFFF // work[TOTAL] + 1
-        at = (first + self.first) * SLOT
-        average(0, segmenter.ring, self.frames, at, length, knee, q14)
+        self.first, self.length = self._work[FIRST], self._work[LENGTH]
+        self._find_up()
+        keep_offset(self._work, segmenter.state, ZERO)
+        average(0, segmenter.ring, 0x3FFFFFFF // self._work[TOTAL] + 1, self.frames, self._work)
         return True
 
+    def _find_up(self) -> None:
+        x = self._work[MEAN] // self.length - BIAS
+        y = self._work[MEAN + 1] // self.length - BIAS
+        z = self._work[MEAN + 2] // self.length - BIAS
+        self.gravity = _root((x >> 1) * (x >> 1) + (y >> 1) * (y >> 1) + (z >> 1) * (z >> 1)) * 2
+        unit = self.gravity if self.gravity > _FAINT else _FAINT
+        up = self.up_q12
+        up[0], up[1], up[2] = (x << 12) // unit, (y << 12) // unit, (z << 12) // unit
+
     def describe(self, table: Table) -> None:
-        turned = self._turned
         self._align(table)
-        turn(0, self._work, self._matrix, self.frames, turned)
+        turn(0, self._work, self._matrix, self.frames, self._turned)
         if not table.has_gyro:
-            slope(0, turned)
-        accel = size(0, turned, 0) + _QUIET
-        gyro = size(0, turned, 3) + _QUIET
+            slope(0, self._turned)
+        accel = size(0, self._turned, 0) + _QUIET
+        gyro = size(0, self._turned, 3) + _QUIET
         # A push hardly turns, and its stray turns are not magnified either.
         if table.has_gyro and gyro < accel:
             gyro = accel
-        steps = _STEPS_Q18 if table.has_gyro else _SLOPE_STEPS_Q18
-        quantise(0, turned, self.words, _STEPS_Q18 // accel, steps // gyro)
+        quantise(
+            0,
+            self._turned,
+            self.words,
+            _STEPS_Q18 // accel,
+            (_STEPS_Q18 if table.has_gyro else _SLOPE_STEPS_Q18) // gyro,
+        )
         self.accel_log_q4 = log2_q4(accel)
         self.gyro_log_q4 = log2_q4(gyro)
         self.length_log_q4 = log2_q4(self.length)
@@ -119,23 +125,31 @@ class Features:
 
     def _align(self, table: Table) -> None:
         """Set the shortest rotation from the gesture's `up` to the table's, if there is one."""
-        matrix, up = self._matrix, self.up_q12
-        to_x, to_y, to_z = table.up_x_q12, table.up_y_q12, table.up_z_q12
-        cos = up[0] * to_x + up[1] * to_y + up[2] * to_z >> 12
+        up = self.up_q12
+        cos = up[0] * table.up_x_q12 + up[1] * table.up_y_q12 + up[2] * table.up_z_q12 >> 12
         if table.aligned and self.gravity > _FAINT and cos > 64 - _ONE_Q12:
-            x = up[1] * to_z - up[2] * to_y >> 12
-            y = up[2] * to_x - up[0] * to_z >> 12
-            z = up[0] * to_y - up[1] * to_x >> 12
+            _set_rotation(
+                self._matrix,
+                up[1] * table.up_z_q12 - up[2] * table.up_y_q12 >> 12,
+                up[2] * table.up_x_q12 - up[0] * table.up_z_q12 >> 12,
+                up[0] * table.up_y_q12 - up[1] * table.up_x_q12 >> 12,
+                cos,
+            )
         else:
-            x = y = z = 0
-            cos = _ONE_Q12
-        # Rodrigues' formula, from the axis times the sine, and the cosine. All are Q12.
-        over = (x * x + y * y + z * z) >> 13  # at least this keeps every entry under 3
-        if over < _ONE_Q12 + cos:
-            over = _ONE_Q12 + cos
-        bias = WIDE_BIAS
-        xy, xz, yz = bias + x * y // over, bias + x * z // over, bias + y * z // over
-        cos += bias
-        matrix[0], matrix[1], matrix[2] = cos + x * x // over, xy - z, xz + y
-        matrix[3], matrix[4], matrix[5] = xy + z, cos + y * y // over, yz - x
-        matrix[6], matrix[7], matrix[8] = xz - y, yz + x, cos + z * z // over
+            _set_rotation(self._matrix, 0, 0, 0, _ONE_Q12)
+
+
+def _set_rotation(matrix: "array[int]", x: int, y: int, z: int, cos: int) -> None:
+    """Rodrigues' formula, from the axis times the sine, and the cosine. All are Q12."""
+    over = (x * x + y * y + z * z) >> 13  # at least this keeps every entry under 3
+    if over < _ONE_Q12 + cos:
+        over = _ONE_Q12 + cos
+    matrix[0] = x * x // over + cos + WIDE_BIAS
+    matrix[4] = y * y // over + cos + WIDE_BIAS
+    matrix[8] = z * z // over + cos + WIDE_BIAS
+    both = x * y // over + WIDE_BIAS
+    matrix[1], matrix[3] = both - z, both + z
+    both = x * z // over + WIDE_BIAS
+    matrix[2], matrix[6] = both + y, both - y
+    both = y * z // over + WIDE_BIAS
+    matrix[5], matrix[7] = both - x, both + x

@@ -18,6 +18,7 @@ class Feed:
     """
 
     problem = warning = None
+    pins = ()
 
     def __init__(self, rate_hz: int, has_gyro: bool = True) -> None:
         if not (isinstance(rate_hz, int) and 8 <= rate_hz <= 1000):

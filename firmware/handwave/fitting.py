@@ -55,11 +55,14 @@ def learned(
     table: Table, draft: Table, label: str, takes: "list[Features]", search: "type[Search]"
 ) -> Table:
     """`table` with `takes` of `label`, which were described for the settings of `draft`."""
-    settings = settings_of(draft)
-    _fit_segmenter(takes if label != BACKGROUND else [], table, settings)
     templates = [take.words for take in takes]
     if label == BACKGROUND:
-        return extended(table, settings, label, 0, templates)
+        return extended(table, table, label, 0, templates)
+    settings = settings_of(draft)
+    peak, length = _median([t.peak for t in takes]), _median([t.length for t in takes])
+    fit_segmenter(settings, peak, length)
+    if table.one_shot:
+        widen_segmenter(settings, table)
     limit = 0 if label in table.labels else _limit(table, settings, label, takes, search)
     templates += [_mean(takes, shift) for shift in SHIFTS]
     more = extended(table, settings, label, limit, templates)
@@ -68,18 +71,22 @@ def learned(
     return more
 
 
-def _fit_segmenter(takes: "list[Features]", table: Table, settings: Table) -> None:
-    """Let it find these takes, and all that it found before."""
-    start, stop, longest = [table.start_level], [table.stop_level], [table.longest_samples]
-    if takes:
-        if not table.one_shot:
-            start, stop, longest = [], [], []
-        peak = _median([take.peak for take in takes])
-        start.append(max(MIN_MOTION, peak // 5))
-        stop.append(max(2, peak // 100))
-        longest.append(_median([take.length for take in takes]) * 5 // 2 + table.rate_hz)
-    settings.start_level, settings.stop_level = min(start), min(stop)
-    settings.longest_samples = min(MAX_SAMPLES, max(longest))
+def fit_segmenter(table: Table, peak: int, length: int) -> None:
+    """Let the segmenter find gestures of this usual peak and length, also when gentle or slow."""
+    set_levels(table, peak)
+    table.longest_samples = min(MAX_SAMPLES, (length * 5 + 1) // 2 + table.rate_hz)
+
+
+def set_levels(table: Table, peak: int) -> None:
+    table.start_level = max(MIN_MOTION, (peak + 2) // 5)
+    table.stop_level = max(2, (peak + 50) // 100)
+
+
+def widen_segmenter(settings: Table, table: Table) -> None:
+    """Let it also find all that it finds for `table`."""
+    settings.start_level = min(settings.start_level, table.start_level)
+    settings.stop_level = min(settings.stop_level, table.stop_level)
+    settings.longest_samples = max(settings.longest_samples, table.longest_samples)
 
 
 def _limit(

@@ -4,8 +4,8 @@ from array import array
 
 from .event import AMID_MOTION, HELD_OTHERWISE, LIKE_BACKGROUND, TOO_FAINT, TOO_FAR, Event
 from .features import Features
-from .kernels import vote as kernel
 from .kernels.search import INDEX_BITS
+from .kernels.vote import vote
 from .search import Search
 from .table import BACKGROUND, NO_HABIT, Table, Templates
 
@@ -22,7 +22,7 @@ class Judge:
         """Fill in the event's verdict, and return the number of the vote's winner."""
         top = self._search.top
         self._search.find(words)
-        match = kernel.vote(top, self._owners, len(top))
+        match = vote(top, self._owners, len(top))
         winner = self._owners[match & (1 << INDEX_BITS) - 1]
         event.nearest = self._table.labels[winner]
         event.distance = match >> INDEX_BITS
@@ -43,15 +43,21 @@ def doubt(event: Event, features: Features, table: Table) -> None:
     """
     if event.label is None:
         return
-    size, x, y, z = table.habits.get(event.label, NO_HABIT)
-    up = features.up_q12
-    faint = max(0, size - features.accel_log_q4 - features.length_log_q4 - 13)  # from 0.57 down
-    amid = max(0, min(160, 160 * features.floor // features.peak - 16))  # from a tenth of the peak
-    turned = max(0, 5 - (24 * (x * up[0] + y * up[1] + z * up[2]) >> 18)) if x or y or z else 0
+    habit = table.habits.get(event.label, NO_HABIT)
+    faint = habit[0] - features.accel_log_q4 - features.length_log_q4 - 13  # from 0.57 down
+    faint = faint if faint > 0 else 0
+    amid = 160 * features.floor // features.peak - 16  # from a tenth of the peak
+    amid = 0 if amid < 0 else amid if amid < 160 else 160
+    turned = _turned(habit, features.up_q12)
     event.limit = (event.limit << 12) // ((16 + faint) * (16 + amid) * (16 + turned))
     if event.distance > event.limit:
-        most = max(faint, max(amid, turned))
         event.label = None
-        event.reason = (
-            TOO_FAINT if most == faint else AMID_MOTION if most == amid else HELD_OTHERWISE
-        )
+        if faint >= amid and faint >= turned:
+            event.reason = TOO_FAINT
+        else:
+            event.reason = AMID_MOTION if amid >= turned else HELD_OTHERWISE
+
+
+def _turned(habit: "tuple[int, ...]", up: "array[int]") -> int:
+    turned = 5 - (24 * (habit[1] * up[0] + habit[2] * up[1] + habit[3] * up[2]) >> 18)
+    return turned if turned > 0 and (habit[1] or habit[2] or habit[3]) else 0

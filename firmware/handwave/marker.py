@@ -1,29 +1,14 @@
 """Gestures whose start and end the program marks, as a wand's button does."""
 
-from .errors import HandwaveError
-from .segmenter import SAMPLE_BYTES
+from .segmenter import AFTER_RELEASE, BEFORE_PRESS, SAMPLE_BYTES
 from .table import MAX_SAMPLES
-from .viper import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from machine import Pin
-
     from .event import Event
     from .pipeline import Pipeline
 
-_BEFORE = const(5)  # samples: 0.1 s before the press
-_AFTER = const(10)  # and 0.2 s after the release, within which a new press is only a bounce
 _SPOILED = MAX_SAMPLES + 1
-
-
-def open_button(gpio: int) -> "Pin":
-    from machine import Pin
-
-    try:
-        return Pin(gpio, Pin.IN, Pin.PULL_UP)
-    except ValueError:
-        raise HandwaveError(f"This board has no GPIO {gpio} for a button. Check the number.")
 
 
 class Marker:
@@ -38,7 +23,7 @@ class Marker:
 
     def mark(self, held: bool) -> None:
         self.held = held
-        self._left = 0 if held else _AFTER
+        self._left = 0 if held else AFTER_RELEASE
 
     def feed(self, samples: bytearray, count: int) -> None:
         segmenter, at = self._pipeline.segmenter, 0
@@ -52,7 +37,7 @@ class Marker:
             first = segmenter.clock - count - self._length
             self._event = self._pipeline.name(first, self._length + self._left) or self._event
             self._left = 0
-        self._length = min(self._length + count, _BEFORE)
+        self._length = min(self._length + count, BEFORE_PRESS)
 
     def gap(self) -> None:
         self._pipeline.gap()

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
     from handwave.bus import Bus, SharedBus
 
-GAP = const(-1)
-BURST = const(14)  # samples; 15 ms even on a shared bus at 100 kHz
+GAP = -1
+BURST = 14  # samples; 15 ms even on a shared bus at 100 kHz
 
 PARTS = {
     0x68: "MPU6050",
@@ -49,6 +49,7 @@ _SILENCE_MS = const(250)
 _RETRY_MS = const(500)
 _START_ATTEMPTS = const(3)
 _TRIAL_SAMPLES = const(10)
+_NO_ANSWER = "stopped answering. Check the wiring."
 
 
 def find_chips(i2c: "I2C") -> "list[tuple[int, int]]":
@@ -75,7 +76,7 @@ class MPU6050:
     def __init__(
         self, bus: "Bus | SharedBus", rate_hz: int, accel_range: int, gyro_range: int
     ) -> None:
-        self._bus = bus
+        self._bus, self.pins = bus, bus.pins
         self._period_ms = 1000 // rate_hz
         self._accel_range, self._gyro_range = accel_range, gyro_range
         self.samples = bytearray(BURST * _SAMPLE)
@@ -99,44 +100,43 @@ class MPU6050:
         if self._recovery:
             return self._recover(self._recovery)
         try:
-            began = ticks_ms()
-            pair = self._pair
-            self._i2c.readfrom_mem_into(self.address, _FIFO_COUNT, pair)
-            queued = pair[0] << 8 | pair[1]
-            # Only the count tells of an overflow: on some chips the flag is stuck. A count of
-            # 512 is a full FIFO on a chip that claims a larger one.
-            if queued < self._full and queued != _SMALL_FIFO:
-                # A part of a sample is one being written or, if it stays, a lost alignment.
-                if queued % _SAMPLE or not queued:
-                    return self._wait(began)
-                self._silent = False
-                count = queued // _SAMPLE
-                if count > BURST:
-                    count = BURST
-                self._i2c.readfrom_mem_into(self.address, _FIFO_R_W, self._bursts[count])
-                # Another thread may have held us up between the two reads.
-                late = ticks_diff(ticks_ms(), began) // self._period_ms
-                if queued + late * _SAMPLE < self._full:
-                    return count
-            self._restart_fifo()
-            self.faults["overflow"] += 1
-            return GAP
-        except OSError as error:  # which errno bad wiring gives varies from board to board
-            return self._give_up("bus", self._no_answer(error))
+            return self._read_fifo()
+        except OSError:  # which errno bad wiring gives varies from board to board
+            return self._give_up("bus", _NO_ANSWER)
+
+    def _read_fifo(self) -> int:
+        began = ticks_ms()
+        self._i2c.readfrom_mem_into(self.address, _FIFO_COUNT, self._pair)
+        queued = self._pair[0] << 8 | self._pair[1]
+        # Only the count tells of an overflow: on some chips the flag is stuck. A count of 512 is a
+        # full FIFO on a chip that claims a larger one.
+        if queued < self._full and queued != _SMALL_FIFO:
+            # A part of a sample is one being written or, if it stays, a lost alignment.
+            if queued % _SAMPLE or not queued:
+                return self._wait(began)
+            self._silent = False
+            count = queued // _SAMPLE
+            if count > BURST:
+                count = BURST
+            self._i2c.readfrom_mem_into(self.address, _FIFO_R_W, self._bursts[count])
+            # Another thread may have held us up between the two reads.
+            if ticks_diff(ticks_ms(), began) // self._period_ms * _SAMPLE + queued < self._full:
+                return count
+        self._restart_fifo()
+        self.faults["overflow"] += 1
+        return GAP
 
     def _wait(self, now: "Any") -> int:
         if not self._silent:
             self._silent = True
             self._due = ticks_add(now, _SILENCE_MS)
         elif ticks_diff(now, self._due) > 0:
-            return self._give_up(
-                "silence", f"The sensor on {self._bus.name} stopped measuring. Check its supply."
-            )
+            return self._give_up("silence", "stopped measuring. Check its supply.")
         return 0
 
-    def _give_up(self, fault: str, problem: str) -> int:
+    def _give_up(self, fault: str, how: str) -> int:
         self.faults[fault] += 1
-        self.problem = problem
+        self.problem = self._about(how)
         self._recovery = self._start_up(-1)
         self._due = ticks_ms()
         return GAP
@@ -157,8 +157,8 @@ class MPU6050:
                 yield from self._configure()
                 self.problem, self._silent = None, False
                 return
-            except OSError as error:
-                self.problem = self._no_answer(error)
+            except OSError:
+                self.problem = self._about(_NO_ANSWER)
             except HandwaveError as error:
                 self.problem = str(error)
             attempts -= 1
@@ -231,14 +231,11 @@ class MPU6050:
         self._pair[0], self._pair[1] = register, value
         self._i2c.writeto(self.address, self._pair)  # writeto_mem allocates on newer builds
 
-    def _no_answer(self, error: OSError) -> str:
+    def _about(self, how: str) -> str:
         return (
-            f"The sensor at 0x{self.address:02X} on {self._bus.name} stopped answering "
-            f"(error {error.errno}). Check the wiring."
+            f"The sensor with ID 0x{self.chip_id:02X} at 0x{self.address:02X} "
+            f"on {self._bus.name} {how}"
         )
 
     def _unfit(self, how: str) -> HandwaveError:
-        return HandwaveError(
-            f"The chip with ID 0x{self.chip_id:02X} at 0x{self.address:02X} on {self._bus.name} "
-            f"{how}. Check its supply, or try another MPU6050."
-        )
+        return HandwaveError(self._about(how + ". Check its supply, or try another MPU6050."))

@@ -1,4 +1,8 @@
-"""From samples to events. The board and the host both run this."""
+"""From samples to events. The board and the host both run this.
+
+Functions on that path keep few locals, and avoid `min` and `max`, which are slow to look up. Beyond
+11 words of locals and stack, MicroPython searches the heap for a frame at each call.
+"""
 
 from .event import Event
 from .features import Features
@@ -38,17 +42,17 @@ class Pipeline:
         self._end = count * SAMPLE_BYTES
 
     def next_event(self) -> Event | None:
-        segmenter, tracker = self.segmenter, self.tracker
+        tracker = self.tracker
         while True:
             if self._held and (event := self._release()):
                 return event
             at, end = self._at, self._end
             if at >= end:
                 return None
-            if tracker:
-                end = min(end, at + tracker.wait * SAMPLE_BYTES)
-            self._at = segmenter.take(self._samples, at, end)
-            accepted = segmenter.length > 0 and self._hold()
+            if tracker and end > at + tracker.wait * SAMPLE_BYTES:
+                end = at + tracker.wait * SAMPLE_BYTES
+            self._at = self.segmenter.take(self._samples, at, end)
+            accepted = self.segmenter.length > 0 and self._hold()
             if tracker and (event := tracker.advance((self._at - at) // SAMPLE_BYTES, accepted)):
                 return event
 

@@ -1,8 +1,6 @@
 """Gestures from a sensor: the driver and the pipeline, wired together."""
 
 import gc
-import os
-import sys
 import time
 
 from .errors import HandwaveError
@@ -17,12 +15,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from machine import I2C, Pin
+    from machine import I2C
 
     from .event import Event
     from .feed import Feed
     from .marker import Marker
-    from .mounting import Mounting
     from .mpu6050 import MPU6050
     from .teaching import Lesson
 
@@ -30,7 +27,6 @@ _MOVING_MS = const(50)
 _RESTING_MS = const(250)  # what gathers meanwhile fits one burst
 _BUTTON_MS = const(20)
 _SAMPLE_MS = const(20)
-_ENOENT = const(2)
 
 
 class Recognizer:
@@ -61,13 +57,12 @@ class Recognizer:
         create: bool = False,
         search: "type[Search]" = Search,
     ) -> None:
+        from . import startup
+
         self.path = table if isinstance(table, str) else None
         if isinstance(table, str):
-            table = Table() if create and _is_missing(table) else Table.load(table)
-        if sensor and table.labels and table.has_gyro and not sensor.has_gyro:
-            raise HandwaveError("This table needs a gyroscope. Train one from takes without it.")
-        if search is Search and sys.implementation.name != "micropython":
-            raise HandwaveError("Pass search=HostSearch, from handwave_host.learn.search.")
+            table = startup.load_table(table, create)
+        startup.check_options(table, sensor, search)
         self.table = table
         self.refusals = refusals
         self.search = search
@@ -76,16 +71,13 @@ class Recognizer:
         self._marker: Marker | None = None
         # The large buffers come first, while the heap is still in one piece.
         self.use(Pipeline(table, search))
-        self._mounting = None if sensor else _remembered_mounting()
+        self._mounting = None if sensor else startup.remembered_mounting()
         if search is Search:
-            _check_kernels(self.pipeline, bool(self._mounting))
-        self.sensor: MPU6050 | Feed = sensor or _start_mpu6050(table, scl, sda, i2c)
+            startup.check_kernels(self.pipeline, bool(self._mounting))
+        self.sensor: MPU6050 | Feed = sensor or startup.start_mpu6050(table, scl, sda, i2c)
         self._burst = len(self.sensor.samples) // SAMPLE_BYTES
-        self._button: Pin | None = None
-        if button is not None:
-            from .marker import open_button
-
-            self._button = open_button(button)
+        self._button = None if button is None else startup.open_button(button, self.sensor)
+        startup.unload("settings", "wiring", "startup")
 
     def use(self, pipeline: Pipeline) -> None:
         """Send the samples through `pipeline` from now on."""
@@ -201,51 +193,3 @@ class Recognizer:
         while (event := self.poll()) is None:
             await asyncio.sleep_ms(self.wait_ms())
         return event
-
-
-def _is_missing(path: str) -> bool:
-    try:
-        os.stat(path)
-    except OSError as error:
-        return error.errno == _ENOENT
-    return False
-
-
-def _check_kernels(pipeline: Pipeline, mounted: bool) -> None:
-    from .selfcheck import check
-
-    check(pipeline.segmenter, bool(pipeline.tracker), mounted)
-    del check
-    _unload("selfcheck")
-
-
-def _unload(*names: str) -> None:
-    """Give back the RAM of modules that have done their work. None of them has native code."""
-    for name in names:
-        if sys.modules.pop("handwave." + name, None):
-            delattr(sys.modules["handwave"], name)
-    gc.collect()
-
-
-def _remembered_mounting() -> "Mounting | None":
-    from . import settings
-
-    if (axes := settings.mounting()) == "+x+y+z":
-        return None
-    from .mounting import Mounting
-
-    return Mounting(axes)
-
-
-def _start_mpu6050(
-    table: Table, scl: "int | None", sda: "int | None", i2c: "I2C | None"
-) -> "MPU6050":
-    from .bus import Bus, SharedBus
-    from .mpu6050 import MPU6050
-
-    bus = Bus(scl, sda) if i2c is None else SharedBus(i2c)
-    _unload("settings", "wiring")
-    sensor = MPU6050(bus, table.rate_hz, table.accel_range, table.gyro_range)
-    if sensor.warning:
-        print(sensor.warning)
-    return sensor

@@ -2,12 +2,9 @@
 
 from time import sleep_ms, ticks_diff, ticks_ms
 
-from machine import Pin
-
 from handwave.bus import Bus
-from handwave.errors import HandwaveError
 from handwave.mpu6050 import BURST, MPU6050
-from handwave.wiring import objection
+from handwave.wiring import open_button
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +17,7 @@ def bursts(
     """For ever: the number of a burst's first sample, its samples, whether the button is pressed,
     and the sensor's problem. `setup` is the driver's rate and ranges."""
     bus = Bus(scl, sda)
-    pin = None if button is None else _open_button(button, bus)
+    pin = None if button is None else open_button(button, bus.pins)
     sensor = MPU6050(bus, *setup)
     number, broken, heard = 0, False, ticks_ms()
     while True:
@@ -35,15 +32,3 @@ def bursts(
         number += count
         if count < BURST:
             sleep_ms(40)
-
-
-def _open_button(number: int, bus: Bus) -> Pin:
-    reason = "is the sensor's" if number in (bus.scl, bus.sda) else objection(number)
-    if reason == "is an input only":
-        reason = "has no pull-up resistor"
-    if reason:
-        raise HandwaveError(f"GPIO {number} {reason}. Use another for the button.")
-    try:
-        return Pin(number, Pin.IN, Pin.PULL_UP)
-    except ValueError:
-        raise HandwaveError(f"This board has no GPIO {number}. Check the button's number.")

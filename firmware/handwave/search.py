@@ -45,21 +45,21 @@ class Search:
         """`query` is WORDS words of 30 bits, laid out as a template."""
         if len(query) != WORDS:
             raise ValueError("not a template")
-        sketches, heads, count = self._sketches, self._heads, self._count
         sketch(0, query, self._sketch, 1, 0x3FFFFFFF)
         spread(0, self._pairs, query)
-        rank(0, sketches, self._sketch, _squares, heads, count)
-        if self._warps:
-            warp(0, self._pairs, self._words, sketches, _squares, heads, count, self.top, self._k)
-        else:
-            scan(
-                0,
-                self._pairs,
-                self._words,
-                sketches,
-                _squares,
-                heads,
-                self._sketch,
-                self.top,
-                self._k,
-            )
+        rank(0, self._sketches, self._sketch, _squares, self._heads, self._count)
+        self._compare()
+
+    def _compare(self) -> None:
+        """By itself, as a call this long fills a frame."""
+        (warp if self._warps else scan)(
+            0,
+            self._pairs,
+            self._words,
+            self._sketches,
+            _squares,
+            self._heads,
+            self._count if self._warps else self._sketch,
+            self.top,
+            self._k,
+        )

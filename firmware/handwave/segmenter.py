@@ -1,24 +1,38 @@
 """Cuts the stream of samples into gestures."""
 
-from .kernels import segment as kernel
 from .kernels.segment import (
     BIAS,
     CALM,
     CLOCK,
     CLOCK_MASK,
+    HAS_GYRO,
     LAG,
     LENGTH,
     LONGEST,
+    MAX_OFFSET,
+    NO_TURN,
     PAUSE,
     PEAK,
     RING,
     SLOT,
+    START_LEVEL,
+    STATE_WORDS,
+    STOP_LEVEL,
+    TREND,
+    TURN,
     WAITED,
+    ZERO,
+    ZERO_KNOWN,
+    segment,
 )
 from .table import Table, zeros
 from .viper import const
 
 SAMPLE_BYTES = const(12)
+
+# The samples that belong to a gesture that a button marks, in a take as on a board that listens.
+BEFORE_PRESS = const(5)
+AFTER_RELEASE = const(10)  # within which a new press is only a bounce
 
 
 class Segmenter:
@@ -30,10 +44,10 @@ class Segmenter:
 
     def __init__(self, table: Table) -> None:
         self.ring = zeros("H", RING)
-        self.state = state = zeros("I", kernel.STATE_WORDS)
-        state[kernel.HAS_GYRO] = table.has_gyro
-        state[kernel.START_LEVEL] = table.start_level
-        state[kernel.STOP_LEVEL] = table.stop_level
+        self.state = state = zeros("I", STATE_WORDS)
+        state[HAS_GYRO] = table.has_gyro
+        state[START_LEVEL] = table.start_level
+        state[STOP_LEVEL] = table.stop_level
         state[PAUSE] = 3 * table.pause_samples
         state[LONGEST] = table.longest_samples + table.pause_samples
         self.first = 0  # the clock at the first sample of the gesture that has just ended
@@ -47,7 +61,7 @@ class Segmenter:
 
     def reset(self) -> None:
         """Forget all that came before, as after a start."""
-        for word in range(kernel.HAS_GYRO):
+        for word in range(HAS_GYRO):
             self.state[word] = 0
         self._primed = False
 
@@ -57,10 +71,9 @@ class Segmenter:
             raise ValueError("not whole samples")
         if not self._primed:
             self._prime(samples, at)
-        state = self.state
-        at = kernel.segment(0, state, self.ring, samples, at, end)
+        at = segment(0, self.state, self.ring, samples, at, end)
         self.length = 0
-        if state[WAITED] >= state[PAUSE]:
+        if self.state[WAITED] >= self.state[PAUSE]:
             self.close()
         return at
 
@@ -93,14 +106,14 @@ class Segmenter:
         state = self.state
         for axis in range(6):
             value = BIAS
-            if axis < 3 or state[kernel.HAS_GYRO]:
+            if axis < 3 or state[HAS_GYRO]:
                 value ^= samples[at + 2 * axis] << 8 | samples[at + 2 * axis + 1]
             for past in range(1, LAG + 1):
                 self.ring[((state[CLOCK] - past) * SLOT + axis) & (RING - 1)] = value
             if axis >= 3:
                 value *= LAG
-                state[kernel.TURN + axis - 3] = state[kernel.TREND + axis - 3] = value
-                if not state[kernel.ZERO_KNOWN]:
-                    small = abs(value - kernel.NO_TURN) <= kernel.MAX_OFFSET
-                    state[kernel.ZERO + axis - 3] = value if small else kernel.NO_TURN
+                state[TURN + axis - 3] = state[TREND + axis - 3] = value
+                if not state[ZERO_KNOWN]:
+                    small = abs(value - NO_TURN) <= MAX_OFFSET
+                    state[ZERO + axis - 3] = value if small else NO_TURN
         self._primed = True

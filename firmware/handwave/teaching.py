@@ -82,9 +82,7 @@ def begin(
     draft = editing.settings_of(table)
     if not table.labels:
         draft.has_gyro = int(recognizer.sensor.has_gyro)
-    # The new gesture may be gentler or longer than any so far.
-    draft.start_level = min(table.start_level, Table.start_level)
-    draft.stop_level = min(table.stop_level, Table.stop_level)
+    fitting.widen_segmenter(draft, Table())  # the new gesture may be gentler than any so far
     draft.longest_samples = MAX_SAMPLES
     clock = recognizer.pipeline.segmenter.clock
     _release(recognizer)

@@ -1,6 +1,8 @@
-"""Which pins the sensor is on, and which it cannot be on."""
+"""Which pins the sensor and a button are on, and which they cannot be on."""
 
 import os
+
+from machine import Pin
 
 from handwave import settings
 from handwave.errors import HandwaveError
@@ -25,7 +27,7 @@ def chip() -> str:
 
 
 def objection(pin: int) -> "str | None":
-    """Why the sensor cannot be on `pin`, if there is a reason."""
+    """Why the sensor or a button cannot be on `pin`, if there is a reason."""
     family = chip()
     _, link, (first, last) = _CHIPS.get(family, _UNKNOWN)
     if pin in link:
@@ -33,7 +35,7 @@ def objection(pin: int) -> "str | None":
     if first <= pin <= last:
         return "belongs to the flash memory"
     if family == "ESP32" and 34 <= pin <= 39:
-        return "is an input only"
+        return "has no output and no pull-up resistor"
     return None
 
 
@@ -53,3 +55,13 @@ def choose_pins(scl: "int | None" = None, sda: "int | None" = None) -> "tuple[in
     if pins[0] == pins[1]:
         raise HandwaveError(f"scl and sda are both GPIO {pins[0]}. Give each its own pin.")
     return pins
+
+
+def open_button(gpio: int, taken: "tuple[int, ...]") -> Pin:
+    """The pin of a button to ground. `taken` are the sensor's."""
+    if reason := "is the sensor's" if gpio in taken else objection(gpio):
+        raise HandwaveError(f"GPIO {gpio} {reason}. Use another for the button.")
+    try:
+        return Pin(gpio, Pin.IN, Pin.PULL_UP)
+    except ValueError:
+        raise HandwaveError(f"This board has no GPIO {gpio}. Check the button's number.")

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from handwave.errors import HandwaveError
+from handwave.hwt import MAGIC, SETTINGS
 from handwave.kernels.search import SKETCH, SQUARES
 from handwave.kernels.segment import RING
-from handwave.table import DTW, MAGIC, SETTINGS, WORDS, Table
+from handwave.table import DTW, WORDS, Table
 from handwave_host.files import PathLike, replacing
 
 _SMALL_BUFFERS = 3000  # bytes, for each kind of template that a table has

@@ -12,11 +12,12 @@ import pytest
 
 from benchmarks.cost.mpy import viper_functions
 from benchmarks.cost.rig import ARCHITECTURES, Rig
+from handwave.hwt import SETTINGS
 from handwave.kernels.segment import CLOCK, CLOCK_MASK
 from handwave.mounting import Mounting
 from handwave.pipeline import Pipeline
 from handwave.segmenter import SAMPLE_BYTES
-from handwave.table import EUCLIDEAN, MAX_K, MAX_SAMPLES, SETTINGS
+from handwave.table import EUCLIDEAN, MAX_K, MAX_SAMPLES
 from handwave_host.board.build import SOURCE
 from handwave_host.learn import train
 from handwave_host.learn.sampling import fifo_bytes

@@ -4,15 +4,16 @@ import json
 from importlib.metadata import version
 from pathlib import Path
 
+from handwave_host.board.build import FOR_THE_HOST
+
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "package.json"
 
 
 def description():
     firmware = ROOT / "firmware"
-    names = sorted(
-        path.relative_to(firmware).as_posix() for path in (firmware / "handwave").rglob("*.py")
-    )
+    paths = (path for path in firmware.glob("handwave/**/*.py") if path.stem not in FOR_THE_HOST)
+    names = sorted(path.relative_to(firmware).as_posix() for path in paths)
     urls = ",\n".join("    " + json.dumps([name, f"firmware/{name}"]) for name in names)
     return f'{{\n  "version": "{version("handwave")}",\n  "urls": [\n{urls}\n  ]\n}}\n'
 

@@ -46,8 +46,11 @@ def test_any_kernel_that_does_nothing_is_caught(micropython):
         for module, kernel in {names}:
             for name in [name for name in sys.modules if name.startswith("handwave")]:
                 del sys.modules[name]
-            __import__("handwave.kernels." + module)
-            setattr(sys.modules["handwave.kernels." + module], kernel, lambda *arguments: 0)
+            home = "handwave.kernels." + module
+            if module not in ("rhythm", "mounting"):  # the build has linked them
+                home = "handwave.core"
+            __import__(home)
+            setattr(sys.modules[home], kernel, lambda *arguments: 0)
             try:
                 exec({CHECK!r})
                 print(kernel)

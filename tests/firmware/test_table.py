@@ -5,8 +5,7 @@ import zlib
 
 import pytest
 
-from handwave import HandwaveError
-from handwave.table import Table
+from handwave import HandwaveError, hwt
 from handwave_host import load_table, replay
 from handwave_host.sim.gestures import make_stream
 
@@ -22,7 +21,7 @@ def data(three_gestures):
 
 
 def read(data):
-    return Table.read(io.BytesIO(data), "t.hwt")
+    return hwt.read(io.BytesIO(data), "t.hwt")
 
 
 def resealed(data):
@@ -92,14 +91,13 @@ def test_the_board_accepts_and_refuses_the_same_tables(micropython, data, tmp_pa
         """
         import io, sys
         from binascii import crc32
-        from handwave import HandwaveError
+        from handwave import HandwaveError, hwt
         from handwave.pipeline import Pipeline
-        from handwave.table import Table
 
         with open("tables", "rb") as tables:
             while data := tables.read(int(sys.argv[1])):
                 try:
-                    print(crc32(Pipeline(Table.read(io.BytesIO(data))).table.data[:-4]))
+                    print(crc32(Pipeline(hwt.read(io.BytesIO(data))).table.data[:-4]))
                 except HandwaveError:
                     print(0)
         """,

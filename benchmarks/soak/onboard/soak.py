@@ -14,7 +14,6 @@ from array import array
 from sim_chip import Chip
 from sim_rig import Rig
 
-from handwave.kernels.segment import CLOCK, CLOCK_MASK
 from handwave.viper import micropython, ptr8
 
 TYPE_CHECKING = False
@@ -93,7 +92,7 @@ def verify(event: "Any", ring: "array[int]", samples: bytes, truth: "Any") -> No
 
 
 def main() -> None:
-    table, path, truth_json, seconds, seed = sys.argv[1:]
+    table, path, truth_json, seconds, seed, clock_word, last_clock = sys.argv[1:]
     truth, end_ms = json.loads(truth_json), int(seconds) * 1000
     random.seed(int(seed))
     with open(path, "rb") as file:  # noqa: PTH123
@@ -106,7 +105,7 @@ def main() -> None:
 
     recognizer = Recognizer(table)
     segmenter = recognizer.pipeline.segmenter
-    segmenter.state[CLOCK] = CLOCK_MASK - end_ms // 60  # it wraps too
+    segmenter.state[int(clock_word)] = int(last_clock) - end_ms // 60  # it wraps too
     heap = array("I", range(_CHECKPOINTS))
     gestures = repeating = caused = checkpoint = fault_ms = 0
     while checkpoint < _CHECKPOINTS:

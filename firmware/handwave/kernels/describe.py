@@ -21,18 +21,19 @@ PEAK = const(2)  # of its motion
 TOTAL = const(3)  # of its weight
 MEAN = const(4)  # three words: the sums of the acceleration, and then the mean of its frames
 _OFFSET = const(7)  # three words: the gyroscope's, with the ring's bias
-WORK_WORDS = const(10)
+_START = const(10)  # the gesture's offset in the ring
+_KNEE = const(11)
+WORK_WORDS = const(12)
 
 
 @micropython.viper
-def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int, noise: int) -> int:
-    """Find the motion in `length` slots from offset `start`, and sum its weight and acceleration.
+def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int, floor: int) -> int:
+    """Find the motion in `length` samples from number `start`; sum its weight and acceleration.
 
     A sample weighs its motion, which evens out speed, plus a share for its time, so that the slow
     parts count too. That share grows with the motion up to a knee, so that a pause gets none.
-    Returns the knee.
     """
-    start += _MOTION
+    start = start * _SLOT + _MOTION
     end = start + length * _SLOT
     peak = 0
     at = start
@@ -41,7 +42,7 @@ def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int, noise: int) 
         if v > peak:
             peak = v
         at += _SLOT
-    level = noise if noise < peak >> 3 else peak >> 3
+    level = 3 * floor if 3 * floor < peak >> 3 else peak >> 3
     if level < peak >> 4:
         level = peak >> 4
     at = start
@@ -55,7 +56,8 @@ def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int, noise: int) 
     work[FIRST] = (at - start) >> 3
     work[LENGTH] = ((last - at) >> 3) + 1
     work[PEAK] = peak
-    knee = peak * 7 >> 4
+    work[_START] = (at - _MOTION) & _RING_MASK
+    work[_KNEE] = knee = peak * 7 >> 4
     total = x = y = z = 0
     while at <= last:
         v = at + _DELAY
@@ -70,7 +72,7 @@ def trim(v: int, ring: ptr16, work: ptr32, start: int, length: int, noise: int) 
     work[MEAN] = x
     work[MEAN + 1] = y
     work[MEAN + 2] = z
-    return knee
+    return 0
 
 
 @micropython.viper
@@ -82,15 +84,15 @@ def keep_offset(work: ptr32, state: ptr32, zero: int) -> int:
 
 
 @micropython.viper
-def average(
-    part: int, ring: ptr16, frames: ptr32, at: int, length: int, knee: int, q14: int
-) -> int:
-    """Average the samples into 16 frames, each with an equal share of their weight.
+def average(part: int, ring: ptr16, q14: int, frames: ptr32, work: ptr32) -> int:
+    """Average the samples that `trim` found into 16 frames, each with an equal share of weight.
 
     `q14` scales all the weight, as `trim` summed it, to 16 shares or a little more.
     A sample that spans a border is split. Sums stay under 4096 * 65536.
     """
-    last = at + (length - 1) * _SLOT
+    at = work[_START]
+    knee = work[_KNEE]
+    last = at + (work[LENGTH] - 1) * _SLOT
     weight = done = out = 0
     border = _SHARE
     ax = ay = az = gx = gy = gz = 0

@@ -1,6 +1,7 @@
 """What the deployed firmware and table cost on a board, by its own clock."""
 
 import base64
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
@@ -10,9 +11,8 @@ from handwave_host.board.fetch import TABLE
 from handwave_host.board.link import connect
 from handwave_host.board.monitor import require_deployment
 from handwave_host.learn.sampling import fifo_bytes
-from handwave_host.sim.gestures import make_takes
+from handwave_host.take import Take
 
-_GESTURES = ("flick", "circle", "zigzag", "twist", "check")
 _ESP32S = ("xtensawin", "rv32imc")
 
 
@@ -40,9 +40,18 @@ class Figures:
     free_bytes: int
 
 
-def bench(port: str | None = None, *, scl: int | None = None, sda: int | None = None) -> Figures:
-    """Time a deployed board on simulated gestures, so nobody has to move it, and restart it."""
-    motions = [fifo_bytes(take) for take in make_takes(_GESTURES, 1, rest_s=0.7)]
+def bench(
+    takes: Sequence[Take],
+    port: str | None = None,
+    *,
+    scl: int | None = None,
+    sda: int | None = None,
+) -> Figures:
+    """Time a deployed board on `takes`, so nobody has to move it, and restart it.
+
+    Each is a gesture with rest around it, such as `handwave_host.sim.gestures.make_takes` gives.
+    """
+    motions = [fifo_bytes(take) for take in takes]
     with connect(port) as link:
         system = link.system()
         require_deployment(link)

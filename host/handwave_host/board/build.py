@@ -10,11 +10,15 @@ import mpy_cross
 
 import handwave
 from handwave.errors import HandwaveError
+from handwave_host.board import linking
 from handwave_host.cache import cached_folder
 
 SOURCE = Path(handwave.__file__).parent
+FOR_THE_HOST = ("answer", "cutter", "sampler")
+"""Modules that only the host's commands run, and bring along. They are not installed."""
 
 _FORMAT = (6, 3)  # of the .mpy files of MicroPython 1.23 and later
+_OPTIONS = ("-O3",)  # line numbers would cost RAM, and not be those of the source
 _ARCHITECTURES = (
     *(None, "x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp"),
     *("xtensa", "xtensawin", "rv32imc", "rv64imc"),
@@ -44,13 +48,16 @@ def architecture_of(mpy: int, release: str) -> str:
 @functools.cache
 def build_firmware(architecture: str) -> Path:
     """A folder that holds the package `handwave`, compiled for "xtensawin", "rv32imc", "x64"..."""
-    sources = sorted(path.relative_to(SOURCE.parent) for path in SOURCE.rglob("*.py"))
-    contents = [(path.as_posix(), (SOURCE.parent / path).read_bytes()) for path in sources]
-    digest = hashlib.sha256(repr((version("mpy-cross"), contents)).encode()).hexdigest()
+    sources = {
+        ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts): path.read_text("utf-8")
+        for path in sorted(SOURCE.rglob("*.py"))
+    }
+    tools = version("mpy-cross"), _OPTIONS, Path(linking.__file__).read_bytes()
+    digest = hashlib.sha256(repr((tools, sources)).encode()).hexdigest()
 
     def fill(folder: Path) -> None:
-        for path in sources:
-            _compile(path, folder / path.with_suffix(".mpy"), architecture)
+        for module, source in linking.linked(sources).items():
+            _compile(module.replace(".", "/"), source, folder, architecture)
 
     return cached_folder(f"firmware/{architecture}-{digest[:16]}", fill)
 
@@ -62,18 +69,29 @@ def firmware_files(architecture: str) -> dict[str, bytes]:
     return {path.relative_to(package).as_posix(): path.read_bytes() for path in paths}
 
 
+def deployed_files(architecture: str) -> dict[str, bytes]:
+    """Those of `firmware_files` that a program on the board can need."""
+    left_out = [f"{module}.mpy" for module in (*FOR_THE_HOST, "viper")]
+    return {
+        name: data for name, data in firmware_files(architecture).items() if name not in left_out
+    }
+
+
 def starter_program() -> bytes:
     """The main.py that a board gets if it has none. A wheel carries it here."""
     packaged = Path(__file__).with_name("starter") / "main.py"
     return (packaged if packaged.exists() else SOURCE.with_name("main.py")).read_bytes()
 
 
-def _compile(source: Path, target: Path, architecture: str) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    arguments = (f"-march={architecture}", "-o", str(target), source.as_posix())
+def _compile(name: str, source: str, folder: Path, architecture: str) -> None:
+    path = folder / f"{name}.py"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(source, "utf-8")
+    arguments = (f"-march={architecture}", *_OPTIONS, f"{name}.py")
     compiler = mpy_cross.run(
-        *arguments, cwd=SOURCE.parent, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        *arguments, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
     complaint = compiler.communicate()[0].strip()
     if compiler.returncode or complaint:  # some faults in native code are only printed
-        raise HandwaveError(f"mpy-cross cannot compile {source} for {architecture}: {complaint}")
+        raise HandwaveError(f"mpy-cross cannot compile {name} for {architecture}: {complaint}")
+    path.unlink()

@@ -82,7 +82,7 @@ def deploy(
 
 def _install(link: Link, table: bytes, scl: int | None, sda: int | None, out: Deployment) -> None:
     out.system = link.system()
-    firmware = build.firmware_files(out.system.architecture)
+    firmware = build.deployed_files(out.system.architecture)
     starter = build.starter_program()
     link.load("installer")
     if obstacle := link.call("obstacle"):

@@ -18,7 +18,6 @@ _RATE_HZ = 100
 _ACCEL_RANGE, _GYRO_RANGE = 2, 2
 _UNITS = np.repeat([1 / 4096, 1 / 32.8], 3)  # g and °/s a count, at those ranges
 _MEASURE_MS = 1200
-_FULL_BURST = 120  # bytes
 
 _RATE_TOLERANCE = 0.1  # the specification allows 1 to 2 %
 _STILL_G, _STILL_DPS = 0.02, 2.0  # several times the specified noise
@@ -95,15 +94,15 @@ def _part(part: dict[str, Any]) -> Check:
 
 
 def _measurements(bursts: list[list[Any]]) -> Iterator[Check]:
-    if gaps := sum(data is None for _, data in bursts):
+    if gaps := sum(data is None for _, data, _ in bursts):
         text = f"Samples were lost {counted(gaps, 'time')}. Check for loose or long wires."
         yield Check("rate", "failed", text)
         return
-    data = [base64.b64decode(data) for _, data in bursts]
+    data = [base64.b64decode(data) for _, data, _ in bursts]
     samples = np.frombuffer(b"".join(data), ">i2").reshape(-1, 6) * _UNITS
     # The count is exact only at the moments when the FIFO was emptied.
     totals = np.cumsum([len(burst) // 12 for burst in data])
-    emptied = [i for i, burst in enumerate(data) if len(burst) < _FULL_BURST] or [0, len(data) - 1]
+    emptied = [i for i, burst in enumerate(bursts) if burst[2]] or [0, len(data) - 1]
     first, last = emptied[0], emptied[-1]
     rate_hz = 1000 * (totals[last] - totals[first]) / max(bursts[last][0] - bursts[first][0], 1)
     text = f"{rate_hz:.0f} Hz when set to {_RATE_HZ}"

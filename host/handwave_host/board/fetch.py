@@ -3,6 +3,7 @@
 import io
 from dataclasses import dataclass
 
+from handwave import hwt
 from handwave.errors import HandwaveError
 from handwave.table import Table
 from handwave_host.board.link import Link, connect
@@ -31,7 +32,7 @@ def read_table(link: Link, name: str = TABLE) -> Table:
         others = _others(link, name)
         cure = f"It has {', '.join(others)}." if others else "Run `handwave deploy TABLE` first."
         raise HandwaveError(f"The board on {link.port} has no table {name}. {cure}")
-    return Table.read(io.BytesIO(download(link, name)), f"{name} on the board")
+    return hwt.read(io.BytesIO(download(link, name)), f"{name} on the board")
 
 
 def _others(link: Link, name: str) -> list[str]:

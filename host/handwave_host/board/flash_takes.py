@@ -19,15 +19,7 @@ from handwave_host.text import counted
 TAKE_BYTES = 4096
 """The flash that a take uses, or 6 s of a stream: one block."""
 
-_MODULES = (
-    *SAMPLER,
-    "cutter",
-    "segmenter",
-    "table",
-    "viper",
-    "kernels/__init__",
-    "kernels/segment",
-)
+_MODULES = (*SAMPLER, "cutter", "core")
 _TAKES = "/handwave.takes"
 _RESERVE = 8 * TAKE_BYTES  # stays free, so that main.py can be put back
 

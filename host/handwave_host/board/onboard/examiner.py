@@ -68,13 +68,14 @@ def remember_pins(scl: int, sda: int) -> None:
 def sample(
     scl: int, sda: int, rate_hz: int, accel_range: int, gyro_range: int, ms: int
 ) -> "Iterator[object]":
-    """What the sensor is, then [ms since the start, samples in base64 or None for a gap]."""
+    """What the sensor is, then [ms since the start, samples in base64 or None for a gap, whether
+    that emptied the FIFO]."""
     sensor = MPU6050(Bus(scl, sda), rate_hz, accel_range, gyro_range)
     yield {"address": sensor.address, "id": sensor.chip_id, "part": PARTS.get(sensor.chip_id)}
     began = ticks_ms()
     while (elapsed := ticks_diff(ticks_ms(), began)) < ms:
         count = sensor.read()
         data = binascii.b2a_base64(bytes(sensor.samples[: 12 * count])) if count >= 0 else None
-        yield [elapsed, None if data is None else data.decode()]
+        yield [elapsed, None if data is None else data.decode(), count < BURST]
         if count < BURST:
             sleep_ms(40)

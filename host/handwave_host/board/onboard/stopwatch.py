@@ -10,8 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_BURST_BYTES = 120
-
 _held: "dict[str, Any]" = {}
 
 
@@ -37,12 +35,12 @@ def start(table: str, scl: "int | None", sda: "int | None") -> "dict[str, int]":
 
 def run(motion: str) -> "list[tuple[int, int, bool]]":
     """For each burst of `motion`: microseconds, samples, and whether a gesture was named."""
-    pipeline = _held["recognizer"].pipeline
+    pipeline, size = _held["recognizer"].pipeline, len(_held["recognizer"].sensor.samples)
     data = bytearray(binascii.a2b_base64(motion))
     timings = []
     pipeline.reset()
-    for at in range(0, len(data), _BURST_BYTES):
-        burst, named = data[at : at + _BURST_BYTES], False
+    for at in range(0, len(data), size):
+        burst, named = data[at : at + size], False
         began = ticks_us()
         pipeline.feed(burst, len(burst) // 12)
         while pipeline.next_event():

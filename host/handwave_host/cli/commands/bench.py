@@ -6,13 +6,15 @@ import click
 from handwave_host.cli import board_options, options
 from handwave_host.text import counted, shown
 
+_GESTURES = ("flick", "circle", "zigzag", "twist", "check")
+
 
 @click.command()
 @board_options.port
 @board_options.pins
 @options.as_json
 def command(port: str | None, scl: int | None, sda: int | None, as_json: bool) -> None:
-    """Measure time and RAM on a board, with the table that is deployed there.
+    """Measure time and RAM on a board, with its deployed table.
 
     The board is fed simulated gestures, so it can lie still.
 
@@ -21,9 +23,10 @@ def command(port: str | None, scl: int | None, sda: int | None, as_json: bool) -
       handwave bench
     """
     from handwave_host.board.bench import bench
+    from handwave_host.sim.gestures import make_takes
 
     board_options.end_cleanly_when_terminated()
-    found = bench(port, scl=scl, sda=sda)
+    found = bench(make_takes(_GESTURES, 1, rest_s=0.7), port, scl=scl, sda=sda)
     if not found.is_esp32:
         click.echo("This is no real ESP32: the figures say nothing about one.", err=True)
     if as_json:

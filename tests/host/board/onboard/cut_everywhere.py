@@ -13,7 +13,7 @@ import struct
 import sys
 
 import vfs
-from sim_flash import Flash
+from sim_flash import BLOCK, Flash
 from sim_world import World
 
 
@@ -30,25 +30,38 @@ def digests(folder, prefix=""):
             yield prefix + name, digest(f"{folder}/{name}")
 
 
+class WatchedFlash(Flash):
+    def readblocks(self, block, buffer, offset=0):
+        consulted.add(block)
+        super().readblocks(block, buffer, offset)
+
+
 def boot(image):
+    consulted.clear()
     vfs.umount("/")
-    vfs.mount(vfs.VfsLfs2(Flash(image, World().numbers), readsize=256), "/")
+    vfs.mount(vfs.VfsLfs2(WatchedFlash(image, World().numbers), readsize=256), "/")
     for name in ("handwave", "handwave.errors"):
         sys.modules.pop(name, None)
     found = dict(digests(__import__("handwave").__path__))
     others = [digest(name) for name in ("/gestures.hwt", "/main.py", "/handwave.json")]
-    print(json.dumps([found] + others))
+    return json.dumps([found] + others)
 
 
 with open(sys.argv[1], "rb") as before, open(sys.argv[2], "rb") as log:
     flash, journal = bytearray(before.read()), io.BytesIO(log.read())
 sys.path[:] = ["", "/lib"]
+consulted = set()  # the blocks that the last boot read: while they stay the same, so does a boot
+outcome = None
 while header := journal.read(8):
     offset, length = struct.unpack("<II", header)
     data = journal.read(length)
-    torn = io.BytesIO(flash)
-    torn.seek(offset)
-    torn.write(data[: length // 2])
-    boot(torn)
+    if outcome is None or offset // BLOCK in consulted:
+        torn = io.BytesIO(flash)
+        torn.seek(offset)
+        torn.write(data[: length // 2])
+        outcome = boot(torn)
+    print(outcome)
     flash[offset : offset + length] = data
-boot(io.BytesIO(flash))
+    if offset // BLOCK in consulted:
+        outcome = None
+print(boot(io.BytesIO(flash)))

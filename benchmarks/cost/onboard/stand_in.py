@@ -1,0 +1,66 @@
+"""The least hardware that the real driver accepts, in time and in RAM. Import it first."""
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Fifo:
+    """A bus with a sensor, in which `elapsed_ms` of the stream `samples` lie ready."""
+
+    def __init__(self) -> None:
+        self.elapsed_ms = 0
+        self.samples: Any = None
+        self._registers = bytearray(b"\x68" * 128)  # the chip's ID, until it is written over
+
+    def writeto(self, address: int, pair: bytearray) -> None:
+        self._registers[pair[0]] = pair[1]
+
+    def readfrom_mem(self, address: int, register: int, size: int) -> bytearray:
+        return self._registers[register : register + size]
+
+    def readfrom_mem_into(self, address: int, register: int, buffer: bytearray) -> None:
+        if register == 0x72:
+            buffer[0] = 0
+            buffer[1] = self.elapsed_ms // 20 * 12
+        else:
+            self.elapsed_ms -= self.samples.readinto(buffer) // 12 * 20
+
+
+class Pin:
+    OPEN_DRAIN = PULL_UP = 0
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        pass
+
+    def __call__(self, value: int = 1) -> int:
+        return 1
+
+
+def I2C(*args: object, **kwargs: object) -> Fifo:
+    return bus
+
+
+class uname:
+    machine = "ESP32"
+
+
+def listen(recognizer: "Any", samples: "Any") -> int:
+    """The number of events in a stream of samples, polled as `for` would, but without waiting."""
+    events, left_ms = 0, samples.seek(0, 2) // 12 * 20
+    samples.seek(0)
+    bus.samples = samples
+    while (wait_ms := recognizer.wait_ms()) < left_ms:
+        left_ms -= wait_ms
+        bus.elapsed_ms += wait_ms
+        if recognizer.poll():
+            events += 1
+    assert not any(recognizer.sensor.faults.values())
+    return events
+
+
+bus, rename, stat = Fifo(), os.rename, os.stat
+sys.modules["machine"] = sys.modules["os"] = sys.modules[__name__]
