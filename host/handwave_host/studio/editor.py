@@ -10,9 +10,8 @@ from handwave.errors import HandwaveError
 from handwave.table import MAX_LABEL_BYTES
 from handwave_host.recordings import Decision, Edits, append_takes, fold_edits
 from handwave_host.recordings.journal import locked
-from handwave_host.recordings.sheet import tidy
 from handwave_host.studio.folder import Entry, Folder, stamp_of
-from handwave_host.take import Take
+from handwave_host.take import Take, tidy
 from handwave_host.text import counted
 
 _FULL_BYTES = 1_000_000  # adding to a file rewrites it, so a larger one would make a take wait

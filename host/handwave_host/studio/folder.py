@@ -13,7 +13,7 @@ from handwave_host.recordings import Edits, find_files
 from handwave_host.recordings.journal import edited
 from handwave_host.recordings.layout import named_apart, open_recordings
 from handwave_host.recordings.parsing import takes_in, takes_in_each
-from handwave_host.recordings.reading import _is_answer_sheet
+from handwave_host.recordings.reading import is_answer_sheet
 from handwave_host.take import Take
 from handwave_host.text import counted
 
@@ -197,7 +197,7 @@ class Folder:
         for path, file in files.items():
             if not self.holds(path):
                 file.problem = self._outside(path)
-            elif file.stamp and file.stamp[1] and not _is_answer_sheet(path):
+            elif file.stamp and file.stamp[1] and not is_answer_sheet(path):
                 wanted.append(path)
         with suppress(HandwaveError):  # together is faster; alone, one bad file spoils no other
             for path, takes in zip(

@@ -7,12 +7,12 @@ from typing import Any
 
 from handwave.errors import HandwaveError
 from handwave_host.learn.cutting import cut_streams
-from handwave_host.learn.labeller import ASKED, DEFERRED, INFERRED, Labeller
+from handwave_host.learn.labeller import Labeller
 from handwave_host.recordings import Answers
 from handwave_host.studio.editor import Editor, checked_label
 from handwave_host.studio.folder import Contents, Entry, Folder, motion_of, stamp_of
 from handwave_host.studio.pictures import picture, tiles_for
-from handwave_host.take import Take
+from handwave_host.take import ASKED, DEFERRED, INFERRED, Take
 from handwave_host.text import counted
 
 _STEM = "labelled-in-studio"

@@ -55,7 +55,7 @@ def serving(
         try:
             if port:
                 shop.connection.connect(port, scl, sda)
-            yield Studio(f"http://{HOST}:{listener.getsockname()[1]}/", shop)
+            yield Studio("http://{}:{}/".format(*listener.getsockname()), shop)
         finally:
             server.task_dispatcher.shutdown()
             server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))

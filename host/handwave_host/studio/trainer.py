@@ -57,7 +57,7 @@ class Trainer:
 
     def run(self) -> None:
         while not self._stop.wait(_LOOK_S):
-            if (job := self._job()) != self._done:
+            if self._folder.was_read and (job := self._job()) != self._done:
                 with suppress(_Outdated):
                     self._work(job, self._folder.contents)
                     self._done = job

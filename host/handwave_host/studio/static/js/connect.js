@@ -94,6 +94,8 @@ watch(
   () => {
     fill($("#ports"), boards());
     fill($("#checks"), findings());
+    const { checks } = store.state.board;
+    $("#pins").open ||= checks.some(({ name, status }) => name === "wiring" && status === "failed");
     $("#to-record").hidden = store.state.board.phase !== "live";
   },
 );

@@ -5,7 +5,7 @@ import { ask, hideToast, toast } from "./dialogs.js";
 import { $, counted, h } from "./dom.js";
 
 const OPTIONS = {
-  "--rate": ["Samples a second", { type: "number", step: "any", placeholder: "100" }],
+  "--rate": ["Samples a second", { type: "number", step: "any", placeholder: "such as 100" }],
   "--accel-unit": ["Accelerometer's unit", { placeholder: "g, mg, m/s2 or counts:16384" }],
   "--gyro-unit": ["Gyroscope's unit", { placeholder: "dps, rad/s or counts:131" }],
 };

@@ -50,6 +50,16 @@ async function save() {
   [view, insist] = [null, false];
 }
 
+/** Pairs of a key and a gesture, while keys last. One that is named by a free key gets that. */
+function keyed() {
+  const free = new Set(KEYS);
+  return view.gestures.map((label) => {
+    const key = free.has(label.toLowerCase()) ? label.toLowerCase() : [...free][0];
+    free.delete(key);
+    return [key, label];
+  });
+}
+
 const choice = (key, text, onclick, kind = "") =>
   h(
     `button.${kind}`,
@@ -106,7 +116,7 @@ function question() {
     "div.panel.answers",
     h(
       "div.line",
-      gestures.map((label, at) => choice(KEYS[at], label, () => answer(label))),
+      keyed().map(([key, label]) => choice(key, label, () => answer(label))),
       choice("n", "New gesture…", nameIt, gestures.length ? "" : "primary"),
     ),
     h(
@@ -123,17 +133,19 @@ function question() {
 const undoButton = () => choice("u", `Undo “${view.last.label ?? "skip"}”`, unanswer, "quiet");
 
 function finished() {
-  const sizes = view.counts.filter(([label]) => label).map(([label, n]) => `${label} ${number(n)}`);
-  const rest = view.deferred
-    ? ` ${counted(view.deferred, "take")} will stay unlabelled rather than be guessed.`
-    : "";
+  const sizes = view.counts.filter(([label]) => label).sort(([a], [b]) => a.localeCompare(b));
+  const rest = `${counted(view.deferred, "take")} will stay unlabelled rather than be guessed.`;
   const more = () => ((insist = true), load());
-  return empty(
-    view.more ? "More questions would add little" : "No questions are left",
-    (sizes.length ? `${sizes.join(", ")}.` : "") + rest,
-    view.more && h("button", { onclick: more }, "Keep asking"),
-    view.last && undoButton(),
-  );
+  const chip = ([label, count]) => h("li", h("span.clip", label), h("b", number(count)));
+  return [
+    empty(
+      view.more ? "More questions would add little" : "No questions are left",
+      view.deferred ? rest : "Every take has a label.",
+      view.more && h("button", { onclick: more }, "Keep asking"),
+      view.last && undoButton(),
+    ),
+    h("ul.chips", sizes.map(chip)),
+  ];
 }
 
 function render() {
@@ -167,6 +179,6 @@ shortcuts("label", () => ({
     n: nameIt,
     b: () => answer("background"),
     s: () => answer(null),
-    ...Object.fromEntries(view.gestures.map((label, at) => [KEYS[at], () => answer(label)])),
+    ...Object.fromEntries(keyed().map(([key, label]) => [key, () => answer(label)])),
   }),
 }));

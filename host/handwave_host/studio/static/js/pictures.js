@@ -5,6 +5,7 @@ import { $, h, svg } from "./dom.js";
 
 const AXES = ["x", "y", "z"];
 const PAUSE_S = 0.5;
+const BRIEFEST_S = 0.8; // the eye cannot follow a quicker stroke
 const BATCH = 24;
 
 export function drawing({ path, traces, height }) {
@@ -30,9 +31,10 @@ export function animated(picture, seconds) {
   const node = drawing(picture);
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return node;
   const show = picture.path ? pen(node, picture.path.split(" ")) : cursor(node, picture.height);
+  seconds = Math.max(seconds, BRIEFEST_S);
   const began = performance.now();
   requestAnimationFrame(function frame(now) {
-    show(Math.min(1, ((Math.max(0, now - began) / 1000) % (seconds + PAUSE_S)) / (seconds || 1)));
+    show(Math.min(1, ((Math.max(0, now - began) / 1000) % (seconds + PAUSE_S)) / seconds));
     if (node.isConnected) requestAnimationFrame(frame);
   });
   return node;

@@ -40,7 +40,7 @@ function cue() {
     moving: recording.kind === "repeating" ? "Keep going…" : "Recording…",
   };
   const soFar = recording.takes ? `${counted(recording.takes, "take")} so far.` : "";
-  const nudge = hand && !hand.performing ? "Press P to move the simulated hand." : "";
+  const nudge = hand && !hand.performing ? "P moves the simulated hand." : "";
   return [titles[recording.phase], recording.note || `${soFar} ${nudge}`];
 }
 

@@ -6,6 +6,7 @@ import { onSamples } from "./store.js";
 const RATE_HZ = 50;
 const SHOWN = 6 * RATE_HZ;
 const BEHIND = 8; // samples held back, so that the traces glide although they come in bursts
+const LABEL_PX = 14;
 const SENSORS = [
   { name: "Acceleration", unit: "g", first: 0, ranges: [2, 4, 8, 16] },
   { name: "Rotation", unit: "°/s", first: 3, ranges: [250, 500, 1000, 2000] },
@@ -33,7 +34,8 @@ function drawSensor({ name, unit, first, ranges }, top, width, height) {
     ...samples.flatMap((sample) => sample.slice(first, first + 3).map(Math.abs)),
   );
   const range = ranges.find((range) => peak <= range) ?? ranges.at(-1);
-  const middle = top + height / 2;
+  const reach = (height - LABEL_PX) / 2;
+  const middle = top + LABEL_PX + reach;
   pen.fillStyle = theme.rule;
   pen.fillRect(0, Math.round(middle), width, 1);
   for (const [axis, style] of [theme.x, theme.y, theme.z].entries()) {
@@ -41,15 +43,12 @@ function drawSensor({ name, unit, first, ranges }, top, width, height) {
     pen.beginPath();
     samples.forEach((sample, at) => {
       const age = samples.length - 1 - at - behind;
-      pen.lineTo(
-        width * (1 - age / SHOWN),
-        middle - (sample[first + axis] / range) * (height / 2 - 2),
-      );
+      pen.lineTo(width * (1 - age / SHOWN), middle - (sample[first + axis] / range) * reach);
     });
     pen.stroke();
   }
   pen.fillStyle = theme.muted;
-  pen.fillText(`${name}, ±${range} ${unit}`, 0, top + height - 4);
+  pen.fillText(`${name}, ±${range} ${unit}`, 0, top + LABEL_PX - 3);
 }
 
 function draw(now) {

@@ -18,6 +18,7 @@ const figure = (title, value, note) =>
 
 function figures({ accuracy, interval, score, false_per_hour: perHour, false_triggers: triggers }) {
   const { bytes, templates, ram_bytes: ram } = store.table;
+  const name = store.state.foreign ? "Table in use, not the one tested here" : "Table";
   return h(
     "div.figures",
     accuracy
@@ -34,7 +35,7 @@ function figures({ accuracy, interval, score, false_per_hour: perHour, false_tri
     ),
     bytes
       ? figure(
-          "Table",
+          name,
           kilobytes(bytes),
           `${counted(templates, "template")}, about ${kilobytes(ram)} of RAM`,
         )
@@ -97,8 +98,32 @@ function suspect(take) {
   );
 }
 
+function suspectPanel({ suspects, suspect_count: count }) {
+  if (!suspects) return null;
+  return h(
+    "div.panel",
+    h("h2", count ? counted(count, "suspect take") : "No suspect takes"),
+    count
+      ? h("ul.rows.suspects", suspects.map(suspect))
+      : h("p.hint", "None looks mislabelled, cut short, clipped or copied."),
+    count > suspects.length &&
+      h("p.hint", `${number(count - suspects.length)} more will show as you mend these.`),
+  );
+}
+
+function advicePanel({ advice = [] }) {
+  const item = (line) =>
+    h(
+      "li",
+      line.split("`").map((part, at) => (at % 2 ? h("code", part) : part)),
+    );
+  return (
+    advice.length && h("div.panel", h("h2", "What to do next"), h("ul.advice", advice.map(item)))
+  );
+}
+
 function results(findings) {
-  const { gestures, advice = [], suspects, suspect_count: count, method, problem } = findings;
+  const { gestures, method, problem } = findings;
   const key = h("div.key", h("i.right", "right"), h("i.refused", "refused"), h("i.wrong", "wrong"));
   return [
     problem &&
@@ -116,29 +141,7 @@ function results(findings) {
         h("ul.rows", gestures.map(gesture)),
         method && h("p.hint", method),
       ),
-      h(
-        "div.stack",
-        advice.length &&
-          h(
-            "div.panel",
-            h("h2", "What to do next"),
-            h(
-              "ul.advice",
-              advice.map((line) => h("li", line)),
-            ),
-          ),
-        suspects &&
-          h(
-            "div.panel",
-            h("h2", count ? counted(count, "suspect take") : "No suspect takes"),
-            count
-              ? h("ul.rows", suspects.map(suspect))
-              : h("p.hint", "None looks mislabelled, cut short, clipped or copied."),
-            count > suspects.length &&
-              h("p.hint", `${number(count - suspects.length)} more will show as you mend these.`),
-          ),
-        store.table.bytes && h("p.onward", link("try", "Try it →", "primary")),
-      ),
+      h("div.stack", suspectPanel(findings), advicePanel(findings)),
     ),
   ];
 }
@@ -147,6 +150,7 @@ watchIn(
   "train",
   () => [
     store.findings,
+    store.state.foreign,
     store.table,
     store.takes,
     store.findings.gestures?.length || store.state.training,
@@ -163,12 +167,13 @@ watchIn(
 
 watchIn(
   "train",
-  () => [store.state.training, store.state.versions.answers],
+  () => [store.state.training, store.state.versions],
   () => {
     const { training, versions } = store.state;
     $("#training").className = training ? "busy" : "";
     $("#training").textContent = STAGES[training];
     $("#findings").classList.toggle("stale", Boolean(training));
+    $("#to-try").hidden = !versions.table;
     const save = h("button.small", { onclick: () => act("save-labels") }, "Save labels");
     fill(
       $("#unsaved"),

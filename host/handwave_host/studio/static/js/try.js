@@ -65,7 +65,7 @@ function meters(attempt) {
       ? { label, limit: event.limit, distance: event.distance }
       : { label, limit, distance: distances.get(label) },
   );
-  const reach = ({ distance, limit }) => (distance ?? Number.MAX_VALUE) / (limit || 1);
+  const reach = ({ distance }) => distance ?? Number.MAX_VALUE;
   if (rows.length > 8) rows.sort((a, b) => reach(a) - reach(b));
   return h(
     "div.meters",
