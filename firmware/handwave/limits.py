@@ -25,7 +25,7 @@ def first_limit(table: Table, rough: int, rival: int) -> int:
     An intricate shape varies more from take to take, and is less often met by chance. A gesture
     with close rivals is of a kind where a small difference makes another gesture.
     """
-    limit = 440 + rough * 3 + min(rival, _RIVAL_CAP) // 20
+    limit = 430 + rough * 3 + min(rival, _RIVAL_CAP) // 20
     if table.metric != DTW:  # with no stretching in time, every distance is longer
         limit = limit * 9 // 8
     return limit if table.has_gyro else limit * 21 // 32

@@ -14,6 +14,7 @@ from handwave_host.take import Take, remembered
 COUNTS = np.array([ONE_G] * 3 + [16.4] * 3)
 """For each g and each °/s, at the table's ranges."""
 
+_PAUSE = 14  # samples under a tenth of the peak, after which the board has ended a gesture
 _TO_REST = 5  # samples
 _OFFSET = MAX_OFFSET / LAG / 2
 _MAX_STRETCH = 50  # a take that is nearly all gaps would fill the memory with invented samples
@@ -26,23 +27,42 @@ def fifo_bytes(take: Take) -> bytearray:
 
 @remembered
 def gesture_bytes(take: Take) -> bytearray:
-    """`fifo_bytes` of a take that is one gesture, sped up if the board could not hold it.
+    """`fifo_bytes` of a take that is one gesture, as the board would have cut it from a stream.
 
-    The board only ever sees a gesture from rest to rest. So where a take was cut in the middle of
-    its motion, as by a button, a short way from rest or back to it is added.
+    It is sped up if the board could not hold it.
     """
     room = MAX_SAMPLES - 2 * _TO_REST - LAG - 1
     counts = _counts(take, min(Table.rate_hz, room / max(take.duration_s, 1)))
     if len(counts) < MIN_SAMPLES:
         return _encode(counts)
+    offset = np.sort(counts[:, 3:], axis=0)[len(counts) // 2].clip(-_OFFSET, _OFFSET)
+    changes = np.abs(counts[LAG:, :3] - counts[:-LAG, :3]) + np.abs(counts[LAG:, 3:] - offset)
+    motion = changes.sum(1)
+    first, end = _without_strays(motion)
+    return _encode(_from_rest_to_rest(counts[first : end + LAG], motion[first:end]))
+
+
+def _without_strays(motion: NDArray[np.float64]) -> tuple[int, int]:
+    """The bounds that leave out slight motion beyond a pause, such as raising the hand."""
+    moving = np.flatnonzero(motion >= motion.max() / 10)
+    pauses = np.flatnonzero(np.diff(moving) > _PAUSE)
+    if not len(pauses):
+        return 0, len(motion)
+    amounts = np.add.reduceat(motion[moving], np.r_[0, pauses + 1])
+    first, last = np.flatnonzero(amounts >= amounts.max() / 4)[[0, -1]]
+    start = moving[pauses[first - 1]] + LAG if first else 0
+    return start, moving[pauses[last] + 1] - LAG if last < len(pauses) else len(motion)
+
+
+def _from_rest_to_rest(
+    counts: NDArray[np.float64], motion: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Where a take was cut in mid-motion, as by a button, add a short way from rest or to it."""
     rest = np.zeros(6)
     rest[:3] = counts[:, :3].sum(0) / len(counts)
     gravity = ONE_G if math.hypot(*rest) > ONE_G / 2 else 0
     rest *= gravity / max(math.hypot(*rest), 1)
     pulled = [abs(math.hypot(*counts[end, :3]) - gravity) > ONE_G / 3 for end in (0, -1)]
-    offset = np.sort(counts[:, 3:], axis=0)[len(counts) // 2].clip(-_OFFSET, _OFFSET)
-    changes = np.abs(counts[LAG:, :3] - counts[:-LAG, :3]) + np.abs(counts[LAG:, 3:] - offset)
-    motion = changes.sum(1)
     moving = max(motion.max() / 8, 10 * MIN_MOTION)
     way = np.arange(_TO_REST)[:, None] / _TO_REST
     parts = [counts]
@@ -50,7 +70,7 @@ def gesture_bytes(take: Take) -> bytearray:
         parts.insert(0, rest + way * (counts[0] - rest))
     if pulled[1] or motion[-LAG:].max() > moving:
         parts += [rest + way[::-1] * (counts[-1] - rest), np.tile(rest, (LAG, 1))]
-    return _encode(np.vstack(parts))
+    return np.vstack(parts)
 
 
 def _encode(counts: NDArray[np.float64]) -> bytearray:

@@ -227,3 +227,10 @@ def test_gestures_with_postures_of_their_own_are_not_turned(table):
         for take in make_takes(["lift"], 5, seed, conditions=varied)
     ]
     assert (table.aligned, train(lifts).table.aligned) == (1, 0)
+
+
+def test_slight_motion_beyond_a_pause_is_no_part_of_a_take(table):
+    take = make_stream([0.3, "tap", 1.0, "zigzag", 1.0, "tap", 0.3], seed=1).take
+    [event] = classify(table, [take])
+    assert event.label == "zigzag"
+    assert event.duration_ms < 2000
