@@ -6,6 +6,7 @@ from .board.flash_takes import fetch_takes as fetch_takes
 from .board.flash_takes import record_to_flash as record_to_flash
 from .board.monitor import monitor as monitor
 from .board.orient import orient as orient
+from .board.recording import Notes as Notes
 from .board.recording import record as record
 from .board.recording import record_stream as record_stream
 from .labelling import label as label
@@ -16,8 +17,10 @@ from .learn import train as train
 from .learn.evaluation import evaluate as evaluate
 from .learn.labeller import Labeller as Labeller
 from .recordings import append_takes as append_takes
+from .recordings import read_answers as read_answers
 from .recordings import read_takes as read_takes
 from .recordings import write_takes as write_takes
+from .recordings.importing import OptionNeeded as OptionNeeded
 from .recordings.importing import import_recordings as import_recordings
 from .report.page import write_report as write_report
 from .tables import inspect_table as inspect_table

@@ -1,10 +1,12 @@
 """Output files, which appear whole or not at all."""
 
+import itertools
 import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from handwave.errors import HandwaveError
@@ -26,14 +28,29 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             scratch.chmod(target.stat().st_mode)
         scratch.replace(target)
     except OSError as error:
-        raise HandwaveError(
-            f"Cannot write {path}: {error.strerror or error}. Choose another place for it."
-        ) from error
+        raise _unwritable(path, error) from error
     finally:
         if scratch.exists():
             scratch.unlink()
 
 
-def refuse_to_overwrite(output: PathLike, inputs: Iterable[PathLike]) -> None:
+def check_output(output: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuses, before any work is done for it, an output that is an input or cannot be written."""
     if Path(output).exists() and any(Path(p).exists() and Path(p).samefile(output) for p in inputs):
         raise HandwaveError(f"{output} is one of the inputs. Choose another name for the output.")
+    try:
+        TemporaryFile(dir=Path(output).resolve().parent).close()
+    except OSError as error:
+        raise _unwritable(output, error) from error
+
+
+def spare_name(path: Path) -> Path:
+    """The first of NAME.old, NAME.old2 and so on that is free."""
+    names = (path.with_name(f"{path.name}.old{n if n > 1 else ''}") for n in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
+def _unwritable(path: PathLike, error: OSError) -> HandwaveError:
+    return HandwaveError(
+        f"Cannot write {path}: {error.strerror or error}. Choose another folder for it."
+    )

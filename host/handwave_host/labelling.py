@@ -6,11 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from handwave.errors import HandwaveError
-from handwave_host.files import PathLike, refuse_to_overwrite
-from handwave_host.learn.labeller import ASKED, Ask, Labeller, TextbookLabeller
-from handwave_host.recordings import Answers, find_files, read_answers, read_takes, write_takes
-from handwave_host.recordings.reading import Sources
-from handwave_host.take import Take
+from handwave_host.files import PathLike, check_output, spare_name
+from handwave_host.learn.labeller import Ask, Labeller, TextbookLabeller
+from handwave_host.recordings import (
+    Answers,
+    find_files,
+    read_answers,
+    read_takes,
+    replace_takes,
+    require_takes,
+)
+from handwave_host.recordings.layout import open_recordings
+from handwave_host.recordings.reading import Sources, as_paths, is_answer_sheet
+from handwave_host.take import ASKED, Take
 from handwave_host.text import counted
 
 
@@ -34,12 +42,11 @@ def label(
     answers are saved as they come. The same call goes on from them, after an interruption or after
     `output` was written, and counts them against `budget`.
     """
-    files, output = find_files(data), Path(output)
-    refuse_to_overwrite(output, files if callable(answers) else [*files, answers])
-    if not output.resolve().parent.is_dir():
-        raise HandwaveError(f"The folder {output.parent} does not exist. Make it first.")
+    output = Path(output)
+    files = _inputs(data, output)
+    check_output(output, files if callable(answers) else [*files, answers])
     sheet = {} if callable(answers) else read_answers(answers)
-    takes = read_takes(files)
+    takes = require_takes(files)
     labeller = (TextbookLabeller if textbook else Labeller)(takes, budget)
     journal = Answers(output)
     if callable(answers):
@@ -47,10 +54,24 @@ def label(
         labeller.consult(_saving(answers, journal))
     else:
         notes = _from_sheet(labeller, _with_pieces(sheet, takes, labeller.takes), answers)
-    write_takes(output, labeller.labelled(), sources=True)
+    if kept := replace_takes(output, labeller.labelled(), label_source=True):
+        notes.append(f"{output} held other takes or labels. That file is now {kept}.")
     if callable(answers):
         journal.clear()
     return Labelling(labeller, notes)
+
+
+def _inputs(data: Sources, output: Path) -> list[Path]:
+    """A folder may also hold the answer sheet, and the output of an earlier run."""
+    named = as_paths(data)
+
+    def is_input(path: Path) -> bool:
+        if path.resolve() == output.resolve():
+            return not open_recordings(path).columns("label_source")
+        return not is_answer_sheet(path)
+
+    files = find_files(named)
+    return [path for path in files if path in named or is_input(path)] or files
 
 
 def _with_pieces(sheet: dict[str, str], takes: list[Take], cut: list[Take]) -> dict[str, str]:
@@ -105,7 +126,7 @@ def _from_journal(labeller: Labeller, journal: Answers) -> list[str]:
     labeller.decide(saved.items())
     if len(journal.steps()) == len(saved):
         return []
-    aside = journal.path.rename(_unused(journal.path))
+    aside = journal.path.rename(spare_name(journal.path))
     for take, label in saved.items():
         _save(journal, take, label)
     return [f"{journal.path.name} held answers about other takes. It is now {aside.name}."]
@@ -129,7 +150,3 @@ def _save(journal: Answers, take: Take, label: str | None) -> None:
         journal.skip(take)
     else:
         journal.answer(take, label)
-
-
-def _unused(path: Path) -> Path:
-    return _unused(path.with_name(f"{path.name}.old")) if path.exists() else path

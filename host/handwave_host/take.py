@@ -1,7 +1,10 @@
 """One recording, as every part of the host sees it."""
 
 import functools
-from collections.abc import Callable
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
@@ -9,11 +12,16 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from handwave.errors import HandwaveError
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
 BACKGROUND = "background"
 """The label of everyday motion that must not fire."""
+
+SOURCES = GIVEN, ASKED, INFERRED, DEFERRED = "given", "asked", "inferred", ""
+"""Where a take's label came from."""
 
 STREAM_S = 8.0
 """A take longer than this is a stream of several gestures."""
@@ -29,10 +37,18 @@ class Take:
     label: str = ""
     user: str = ""
     session: str = ""
-    label_source: str = ""  # "given", "asked", "inferred", or empty where the file does not say
+    label_source: str = ""  # one of SOURCES; also empty where the file does not say
     origin: str = ""  # for messages: "wand.csv, line 12"
 
-    def __post_init__(self) -> None:  # results are remembered by take, so a take must not change
+    def __post_init__(self) -> None:
+        times_s, samples = np.asarray(self.times_s, float), np.asarray(self.samples, np.float32)
+        if samples.shape not in ((times_s.size, 3), (times_s.size, 6)):
+            raise HandwaveError(
+                f"Take {self.name} has {times_s.size:,} times and samples of shape "
+                f"{samples.shape}. Give a row of 3 or 6 numbers for each time."
+            )
+        vars(self).update(times_s=times_s, samples=samples, label=tidy(self.label))
+        # Results are remembered by take, so a take must not change.
         self.times_s.flags.writeable = self.samples.flags.writeable = False
 
     @property
@@ -49,6 +65,41 @@ class Take:
         steps = np.diff(self.times_s)
         steps = steps[steps > 0]
         return float(1 / np.median(steps)) if len(steps) else 0.0
+
+
+def tidy(label: str) -> str:
+    """One spelling for labels that look the same: macOS stores accents apart from letters."""
+    label = unicodedata.normalize("NFC", label).strip()
+    return BACKGROUND if label.casefold() == BACKGROUND else label
+
+
+def gist(label: str) -> str:
+    """What `big circle`, `Big Circle` and `BIG  CIRCLE` share. `a` and `A` are two signs."""
+
+    def folded(match: re.Match[str]) -> str:
+        word = match[0]
+        return word.lower() if word.isupper() or word.istitle() else word
+
+    return re.sub(r"[^\W\d_]{2,}", folded, " ".join(label.split()))
+
+
+def spellings(labels: Iterable[str]) -> dict[str, str]:
+    """For each label, the first of those with its gist."""
+    first: dict[str, str] = {}
+    return {label: first.setdefault(gist(label), label) for label in dict.fromkeys(labels)}
+
+
+def by_label(takes: Iterable[Take]) -> dict[str, list[Take]]:
+    found = defaultdict(list)
+    for take in takes:
+        found[take.label].append(take)
+    return dict(sorted(found.items()))
+
+
+def spaced(items: Sequence[T], most: int) -> list[T]:
+    """At most `most` of the items, from evenly spaced places."""
+    count = min(most, len(items))
+    return [items[(2 * place + 1) * len(items) // (2 * count)] for place in range(count)]
 
 
 def remembered(work: Callable[Concatenate[Take, P], T]) -> Callable[Concatenate[Take, P], T]:

@@ -1,6 +1,6 @@
 """Users' text, made fit for a terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 
@@ -11,6 +11,16 @@ def shown(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def first_few(texts: Sequence[str], most: int = 10) -> list[str]:
+    """At most `most` of the texts, and a count of the rest if there are several."""
+    rest = len(texts) - most
+    return [*texts] if rest < 2 else [*texts[:most], f"and {rest:,} more"]
+
+
+def listed(texts: Sequence[str], most: int = 5) -> str:
+    return ", ".join(first_few(texts, most))
 
 
 def described(event: Mapping[str, Any]) -> str:

@@ -34,10 +34,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except HandwaveError as error:
             raise click.ClickException("\n".join(map(shown, str(error).split("\n")))) from error
+        except BrokenPipeError:  # click ends quietly
+            raise
         except OSError as error:
-            if error.filename is None:
-                raise
-            raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from error
+            about = f"Cannot use {error.filename}: " if error.filename else ""
+            raise click.ClickException(shown(f"{about}{error.strerror or error}.")) from error
 
 
 def progress_bar(items: Collection[Any], doing: str) -> Iterable[Any]:

@@ -7,10 +7,10 @@ from string import ascii_lowercase, ascii_uppercase
 import click
 
 from handwave.errors import HandwaveError
-from handwave_host.learn.labeller import DEFERRED, SOURCES, Labeller
+from handwave_host.learn.labeller import Labeller
 from handwave_host.report.hand_path import Grip, grip_of
 from handwave_host.report.terminal import draw_take
-from handwave_host.take import BACKGROUND, Take
+from handwave_host.take import BACKGROUND, DEFERRED, GIVEN, SOURCES, Take
 from handwave_host.text import shown
 
 _COMMANDS = {
@@ -57,7 +57,7 @@ class Questions:
                     return True
                 case "u":
                     self._notice = "There is nothing to undo."
-                case "n" if self._answer(labeller, take, _typed(labeller.gestures())):
+                case "n" if self._answer(labeller, take, _typed()):
                     return True
                 case _ if self._answer(labeller, take, (keys | {"b": BACKGROUND}).get(key, "")):
                     return True
@@ -88,7 +88,7 @@ class Questions:
 
 def tally(labeller: Labeller) -> str:
     counts = labeller.counts()
-    sources = SOURCES if counts[SOURCES[0]] else SOURCES[1:]
+    sources = SOURCES if counts[GIVEN] else SOURCES[1:]
     return ", ".join(f"{counts[s]:,} {'deferred' if s == DEFERRED else s}" for s in sources)
 
 
@@ -109,12 +109,8 @@ def _key() -> str:
         return "q"
 
 
-def _typed(gestures: list[str]) -> str:
-    """A name from the keyboard, spelled as the known gesture that it matches."""
-    name = click.prompt("Name (nothing to go back)", "", show_default=False, err=True).strip()
-    known = {label.casefold(): label for label in (*gestures, BACKGROUND)}
-    # A lone capital may well be another sign than its small letter.
-    return str(name if name in gestures or len(name) == 1 else known.get(name.casefold(), name))
+def _typed() -> str:
+    return str(click.prompt("Name (nothing to go back)", "", show_default=False, err=True)).strip()
 
 
 def _when(take: Take) -> str:

@@ -19,11 +19,8 @@ from handwave.table import MAX_GESTURES, MAX_LABEL_BYTES
 from handwave_host.learn.alec import classic_alec
 from handwave_host.learn.anytime import AnytimeAlec
 from handwave_host.learn.cutting import cut_streams
-from handwave_host.learn.pool import Pool
-from handwave_host.take import BACKGROUND, Take
-
-SOURCES = GIVEN, ASKED, INFERRED, DEFERRED = "given", "asked", "inferred", ""
-"""Where a take's label came from."""
+from handwave_host.learn.pool import ONE_SHOT, REPEATING, Pool
+from handwave_host.take import ASKED, BACKGROUND, DEFERRED, GIVEN, INFERRED, Take, spellings, tidy
 
 _WORTH_ASKING = 1 / 300  # of the takes: what a question must win when no budget is set
 _MOST_TEXTBOOK_TAKES = 3000  # it compares every two
@@ -67,7 +64,7 @@ class Labeller:
 
     def question(self) -> Take | None:
         """The take to ask about now, or None when the questions are over."""
-        if self.budget is not None and self.answered >= self.budget:
+        if self._is_spent():
             return None
         worth = _WORTH_ASKING * len(self._askable) if self.budget is None else -np.inf
         point = self._alec.question(self._askable, worth)
@@ -88,9 +85,11 @@ class Labeller:
 
     def decide(self, decisions: Iterable[tuple[Take, str | None]]) -> None:
         """Many answers and skips at once, such as those of a journal."""
-        for take, label in [_checked(take, label) for take, label in decisions]:
+        checked = [_checked(take, label) for take, label in decisions]
+        spelled = spellings([*self.gestures(), *(label for _, label in checked if label)])
+        for take, label in checked:
             self.decisions.pop(take, None)
-            self.decisions[take] = label
+            self.decisions[take] = label and spelled[label]
         self._update()
 
     def undo(self) -> Take | None:
@@ -113,7 +112,7 @@ class Labeller:
         return [replace(take, label=label, label_source=source) for take, (label, source) in labels]
 
     def counts(self) -> Counter[str]:
-        """The number of takes from each of `SOURCES`."""
+        """The number of takes from each source."""
         return Counter(source for _, source in self.labels().values())
 
     def gestures(self) -> list[str]:
@@ -130,7 +129,16 @@ class Labeller:
         return [self._pool.takes[point] for point in self._alec.outvoted]
 
     def _guesses(self) -> list[str]:
-        return self._alec.labels()
+        """A gesture is one-shot or repeating. What else was filed under a repeating one is a
+        scrap of it, or the fidgeting between its bouts, and says nothing of its look-alikes."""
+        pairs = list(zip(self._alec.labels(), self._pool.kinds.tolist(), strict=True))
+        sizes = Counter(pairs)
+        repeating = {x for x, _ in sizes if 2 * sizes[x, REPEATING] >= sizes[x, ONE_SHOT]}
+        repeating.discard(BACKGROUND)
+        return ["" if kind == ONE_SHOT and label in repeating else label for label, kind in pairs]
+
+    def _is_spent(self) -> bool:
+        return self.budget is not None and self.answered >= self.budget
 
     def _update(self) -> None:
         points = self._pool.points
@@ -162,9 +170,7 @@ class TextbookLabeller(Labeller):
         def oracle(point: int) -> str:
             take = takes[point]
             if not take.label and take not in self.decisions:
-                if (self.budget is not None and self.answered >= self.budget) or not ask(
-                    self, take
-                ):
+                if self._is_spent() or not ask(self, take):
                     raise _Stopped
                 if take not in self.decisions:
                     raise _Undone
@@ -209,6 +215,6 @@ def _checked(take: Take, label: str | None) -> tuple[Take, str | None]:
         raise HandwaveError(f"{take.name} came labelled {take.label}. Change that in its file.")
     if label is None:
         return take, None
-    if not 0 < len((label := label.strip()).encode(errors="replace")) <= MAX_LABEL_BYTES:
+    if not 0 < len((label := tidy(label)).encode(errors="replace")) <= MAX_LABEL_BYTES:
         raise HandwaveError(f"Give {take.name} a label of 1 to {MAX_LABEL_BYTES} bytes.")
     return take, label

@@ -18,6 +18,8 @@ from handwave_host.take import STREAM_S, Take
 # be enough to part gestures that differ in nothing else.
 _GAINS = 5, 5, 14
 
+ONE_SHOT, REPEATING = range(2)
+
 
 class Pool:
     """The usable ones among some takes, as numbered *points*.
@@ -45,7 +47,7 @@ class Pool:
         self.points = {take: point for point, take in enumerate(self.takes)}
         features = [row for kind in kinds for row in kind.values()]
         self.features: FeatureArray = np.array(features)
-        self.kinds: Index = np.repeat([0, 1], [len(kind) for kind in kinds])
+        self.kinds: Index = np.repeat([ONE_SHOT, REPEATING], [len(kind) for kind in kinds])
 
         count = len(self.takes)
         parts = [np.flatnonzero(self.kinds == kind) for kind in np.unique(self.kinds)]

@@ -2,8 +2,8 @@
 
 from handwave_host.recordings.answers import read_answers
 from handwave_host.recordings.journal import Answers, Decision, Edits
-from handwave_host.recordings.reading import find_files, read_takes
-from handwave_host.recordings.writing import append_takes, fold_edits, write_takes
+from handwave_host.recordings.reading import find_files, read_takes, require_takes
+from handwave_host.recordings.writing import append_takes, fold_edits, replace_takes, write_takes
 
 __all__ = [
     "Answers",
@@ -14,5 +14,7 @@ __all__ = [
     "fold_edits",
     "read_answers",
     "read_takes",
+    "replace_takes",
+    "require_takes",
     "write_takes",
 ]

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from handwave.errors import HandwaveError
 from handwave_host.files import PathLike
-from handwave_host.recordings.sheet import LINE, quoted, read_sheet, tidy
+from handwave_host.recordings.sheet import LINE, quoted, read_sheet
+from handwave_host.take import tidy
 
 
 def read_answers(path: PathLike) -> dict[str, str]:

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from handwave.errors import HandwaveError
 from handwave_host.files import PathLike, replacing
-from handwave_host.recordings.sheet import read_bytes, tidy
-from handwave_host.take import Take
+from handwave_host.recordings.sheet import read_bytes
+from handwave_host.take import GIVEN, Take, gist, tidy
 
 _LOCK_WAIT_S = 120
 
@@ -28,7 +28,7 @@ class Decision:
     label: str | None  # None deletes the take, or skips the question
 
     def is_about(self, take: Take) -> bool:
-        return (self.take, self.checksum) == (take.name, _checksum(take))
+        return (self.take, self.checksum) == (take.name, checksum(take))
 
 
 class Journal:
@@ -59,7 +59,7 @@ class Journal:
 
     def _add(self, takes: Iterable[Take], label: str | None) -> None:
         label = label and tidy(label)
-        step = [Decision(take.name, _checksum(take), take.label, label) for take in takes]
+        step = [Decision(take.name, checksum(take), take.label, label) for take in takes]
         with locked(self.file):
             self._save([*self.steps(), step])
 
@@ -112,12 +112,13 @@ def edited(takes: list[Take], steps: list[list[Decision]]) -> tuple[list[Take], 
     overruled = []
     for decision in (decision for step in steps for decision in step):
         take, label = named.get(decision.take), decision.label
-        if not take or not decision.is_about(take) or take.label not in (decision.was, label):
+        expected = {gist(text) for text in (decision.was, label) if text is not None}
+        if not take or not decision.is_about(take) or gist(take.label) not in expected:
             overruled.append(decision)
         elif label is None:
             del named[take.name]
         else:
-            source = "given" if label and take.label_source else ""
+            source = GIVEN if label and take.label_source else ""
             named[take.name] = replace(take, label=label, label_source=source)
     return list(named.values()), overruled
 
@@ -135,5 +136,5 @@ def locked(file: Path) -> Iterator[None]:
         raise HandwaveError(f"Another Handwave is writing {file}. Let it finish.") from error
 
 
-def _checksum(take: Take) -> int:
+def checksum(take: Take) -> int:
     return zlib.crc32((take.samples + 0).tobytes())  # a spreadsheet drops the sign of -0

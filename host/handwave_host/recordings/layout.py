@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from handwave.errors import HandwaveError
 from handwave_host.recordings.sheet import Sheet, read_sheet
 from handwave_host.take import Take
@@ -16,8 +18,13 @@ ACCEL = ("ax_g", "ay_g", "az_g")
 GYRO = ("gx_dps", "gy_dps", "gz_dps")
 COLUMNS = ("take", "label", "user", "session", TIME, *ACCEL, *GYRO, "label_source")
 
+RANGE = np.array([16] * 3 + [2000] * 3, np.float32)
+"""Of an MPU6050, in g and °/s."""
+
 
 def open_recordings(path: Path) -> Sheet:
+    if path.suffix.lower() == ".hwt":
+        raise HandwaveError(f"{path} is a table. Name a CSV file of recordings in its place.")
     cure = "If another tool wrote the file, convert it with handwave import."
     return read_sheet(path, (TIME, *ACCEL), cure)
 

@@ -13,25 +13,30 @@ import polars as pl
 from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
+from handwave_host.recordings.gravity import gravity_in, unit_by_gravity
 from handwave_host.recordings.layout import (
     ACCEL,
     COLUMNS,
     GYRO,
     NOTES,
+    RANGE,
     TIME,
     named_apart,
     refuse_count,
 )
-from handwave_host.recordings.sheet import LINE, MEND, Sheet, quoted, tidy
-from handwave_host.take import Take
+from handwave_host.recordings.sheet import LINE, MEND, Floats, Sheet, quoted
+from handwave_host.take import Take, spaced, tidy
 
 _BATCH_CHARS = 4_000_000
 MAX_PAUSE_S = 600
+_SLOWEST_STEP_S = 0.2
+_COARSEST_TIME_S = 0.04
+_HEAVY_G = 5  # no hand keeps this up
 PARTLY_FILLED = f"the gyroscope's cells are only partly filled. {MEND}"
 _NAME_IT = "If a new take starts here, give it a name of its own under take."
 
 
-@dataclass
+@dataclass(eq=False)
 class _Draft:
     """A take as its runs of rows come in. `shift` leads from their lines to the file's."""
 
@@ -64,15 +69,21 @@ class _Draft:
         ):
             if bad.any():
                 self.refuse(lines[bad.nonzero()[0][0]], problem)
-        if len(times) >= 5 and np.count_nonzero(steps >= 1) > len(times) / 2:
-            self.refuse(
-                lines[0],
-                "this take's samples are seconds apart. If time_s is in another unit, "
-                "rename it and convert the file with handwave import.",
-            )
-        samples = np.ascontiguousarray(samples[:, :3]) if blank.any() else samples
+        if len(times) >= 5 and (problem := _unfit_times(steps[1:])):
+            self.refuse(lines[0], f"{problem}. Convert the file with handwave import --rate HZ.")
+        samples = samples[:, :3] if blank.any() else samples
+        samples = samples.clip(-RANGE[: samples.shape[1]], RANGE[: samples.shape[1]])
         origin = f"{self.file}, line {lines[0] + self.shift}"
         return Take(name or Path(self.file).stem, times, samples, origin=origin, **self.notes)
+
+
+def _unfit_times(steps_s: Floats) -> str:
+    if 2 * np.count_nonzero(steps_s > _SLOWEST_STEP_S) > len(steps_s):
+        return f"this take's samples are {np.median(steps_s):.3g} seconds apart, going by time_s"
+    ticks_s = steps_s[steps_s > 0]
+    if 3 * len(ticks_s) < len(steps_s) and (ticks_s > _COARSEST_TIME_S).all():
+        return "most of this take's samples repeat the time_s of the one before"
+    return ""
 
 
 def takes_in(sheet: Sheet) -> list[Take]:
@@ -139,4 +150,23 @@ def _gather(joined: Sheet, sheets: list[Sheet], starts: list[int]) -> list[list[
                 drafts[file][name] = _Draft(sheets[file].name, shift)
             drafts[file][name].note(line, notes)
             drafts[file][name].runs.append((lines[start:end], times[start:end], samples[start:end]))
+    for of in drafts:
+        _check_unit(list(of.values()))
     return [named_apart([draft.finish(name) for name, draft in of.items()]) for of in drafts]
+
+
+def _check_unit(drafts: list[_Draft]) -> None:
+    """Refuses a file in whose g columns gravity reads 9.81, 1,000 or a sensor's counts."""
+    pulls = {
+        draft: np.vstack([samples[:, :3] for *_, samples in draft.runs], dtype=float)
+        for draft in spaced(drafts, 20)
+    }
+    heavy = [d for d, accel in pulls.items() if np.linalg.norm(accel, axis=1).mean() > _HEAVY_G]
+    for draft in heavy if 2 * len(heavy) > len(pulls) else ():
+        gravity = gravity_in(pulls[draft]) or 0
+        if unit_by_gravity(gravity) not in ("", "g") or 1000 < gravity < 20_000:
+            draft.refuse(
+                draft.runs[0][0][0],
+                f"gravity reads {gravity:,.1f}, so {', '.join(ACCEL)} are not in g. "
+                "Convert the file with handwave import.",
+            )

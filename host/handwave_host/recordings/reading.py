@@ -4,33 +4,44 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from handwave.errors import HandwaveError
 from handwave_host.files import PathLike
 from handwave_host.progress import track
 from handwave_host.recordings.journal import Edits, edited
-from handwave_host.recordings.layout import (
-    named_apart,
-    open_recordings,
-)
+from handwave_host.recordings.layout import named_apart, open_recordings
 from handwave_host.recordings.parsing import takes_in_each
 from handwave_host.recordings.sheet import refuse_size
-from handwave_host.take import Take
+from handwave_host.take import Take, spellings
 
 Sources = PathLike | Iterable[PathLike]
 
 
 def read_takes(sources: Sources) -> list[Take]:
-    """The takes in CSV files and folders of them, in order, as edited, under distinct names."""
+    """The takes in CSV files and folders of them, in order, as edited, under distinct names.
+
+    Labels that differ only in their words' letter case or spacing are spelled as the first.
+    """
     named = as_paths(sources)
-    files = [path for path in find_files(named) if not _is_answer_sheet(path) or path in named]
+    files = [path for path in find_files(named) if not is_answer_sheet(path) or path in named]
     # Journals first: an edit that is folded in meanwhile does no harm when applied again.
     journals = [Edits(path).steps() for path in files]
     sheets = map(open_recordings, track(files, "Reading"))
     stored = takes_in_each(sheets)
     current = (edited(takes, steps)[0] for takes, steps in zip(stored, journals, strict=True))
-    return named_apart([take for takes in current for take in takes])
+    takes = named_apart([take for takes in current for take in takes])
+    spelled = spellings(take.label for take in takes)
+    return [t if spelled[t.label] == t.label else replace(t, label=spelled[t.label]) for t in takes]
+
+
+def require_takes(sources: Sources) -> list[Take]:
+    """`read_takes` for work that needs at least one."""
+    paths = as_paths(sources)
+    if takes := read_takes(paths):
+        return takes
+    raise HandwaveError(f"There are no samples in {', '.join(map(str, paths))}. Record some first.")
 
 
 def find_files(sources: Sources, suffixes: Collection[str] = (".csv",)) -> list[Path]:
@@ -64,7 +75,7 @@ def _walk(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
         yield from (path for path in paths if path.suffix.lower() in suffixes and path.is_file())
 
 
-def _is_answer_sheet(path: Path) -> bool:
+def is_answer_sheet(path: Path) -> bool:
     """One may well lie in the folder of the takes that it labels."""
     with suppress(OSError), path.open("rb") as file:
         return bool(re.fullmatch(rb"(?i)\W*take\W+label\W*", file.readline(100)))

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -199,7 +198,8 @@ def decode(name: str, data: bytes) -> str:
 def _unicode(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit  # slow to import
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    encodings = ["utf-8", "windows-1252", "latin-1"]
+    return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
 
 
 def find_header(name: str, text: str, accept: Callable[[list[str]], object]) -> Sheet | None:
@@ -232,11 +232,6 @@ def read_sheet(path: Path, required: tuple[str, ...], cure: str) -> Sheet:
 def plain(name: str) -> str:
     """A column's name as Handwave spells it."""
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
-
-
-def tidy(label: str) -> str:
-    """One spelling for labels that look the same: macOS stores accents apart from letters."""
-    return unicodedata.normalize("NFC", label).strip()
 
 
 def cell(column: str) -> pl.Expr:

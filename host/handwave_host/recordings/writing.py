@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 
 from handwave.errors import HandwaveError
-from handwave_host.files import PathLike, replacing
-from handwave_host.recordings.journal import Decision, Edits, edited, locked
+from handwave_host.files import PathLike, replacing, spare_name
+from handwave_host.recordings.journal import Decision, Edits, checksum, edited, locked
 from handwave_host.recordings.layout import (
     ACCEL,
     COLUMNS,
@@ -24,24 +24,45 @@ from handwave_host.recordings.layout import (
     open_recordings,
 )
 from handwave_host.recordings.parsing import takes_in
+from handwave_host.recordings.reading import read_takes
 from handwave_host.recordings.sheet import Sheet, as_text
-from handwave_host.take import Take
+from handwave_host.take import INFERRED, Take
 
 _BLOCK_TAKES = 1000
 
 
-def write_takes(path: PathLike, takes: Iterable[Take], sources: bool = False) -> None:
+def write_takes(path: PathLike, takes: Iterable[Take], label_source: bool = False) -> None:
     """Write the takes as one file, which appears whole or not at all.
 
-    It has the column `label_source` if `sources` is set or any take has one.
+    It has the column `label_source` if that is asked for or any take has one.
     """
     takes = named_apart(list(takes))
-    wanted = {"label", "user", "session", *_needed(takes), *(["label_source"] * sources)}
+    wanted = {"label", "user", "session", *_needed(takes), *(["label_source"] * label_source)}
     names = [name for name in COLUMNS if name in wanted]
     with replacing(path) as out:
         out.write(",".join(names).encode() + b"\n")
         for block in _blocks(takes):
             _write(out, block.select(names), ",")
+
+
+def replace_takes(path: PathLike, takes: list[Take], label_source: bool = False) -> Path | None:
+    """`write_takes` that loses nothing. Returns the copy that it kept of the old file, if that
+    held anything else than these takes and labels."""
+    path, kept = Path(path), None
+    if path.is_file() and path.stat().st_size and not _is_within(path, takes):
+        with replacing(kept := spare_name(path)) as out:
+            out.write(path.read_bytes())
+    write_takes(path, takes, label_source)
+    return kept
+
+
+def _is_within(path: Path, takes: list[Take]) -> bool:
+    held = {(checksum(take), label) for take in takes for label in (take.label, "")}
+    try:
+        old = read_takes(path)
+    except HandwaveError:
+        return False
+    return all((checksum(t), "" if t.label_source == INFERRED else t.label) in held for t in old)
 
 
 def append_takes(path: PathLike, takes: Iterable[Take]) -> list[Take]:

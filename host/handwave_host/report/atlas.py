@@ -12,10 +12,9 @@ from handwave_host.learn import measuring
 from handwave_host.learn.anytime import AnytimeAlec
 from handwave_host.learn.distance import FeatureArray, distances, unpack
 from handwave_host.learn.evaluation import Evaluation
-from handwave_host.learn.evaluation.folds import by_label, spaced
 from handwave_host.learn.neighbours import NOWHERE, local_tree, nearest
 from handwave_host.learn.windows import as_templates, windows_of
-from handwave_host.take import BACKGROUND, Take
+from handwave_host.take import ASKED, BACKGROUND, Take, by_label, spaced
 
 Points = NDArray[np.float32]
 
@@ -52,7 +51,7 @@ def atlases(found: Evaluation) -> Iterator[Atlas]:
     takes = [take for take in found.takes if take.label in table.labels]
     doubted = {suspect.take for suspect in found.suspects}
     one_shots = [t for t in takes if t.label not in (*found.repeating, BACKGROUND)]
-    marked = [t for t in one_shots if t.label_source == "asked" or t in doubted]
+    marked = [t for t in one_shots if t.label_source == ASKED or t in doubted]
     chosen = {*_sample(one_shots, _MOST_POINTS), *spaced(marked, _MOST_MARKED)}
     one_shots = [take for take in one_shots if take in chosen]
     pairs = zip(one_shots, measuring.measure(one_shots, table), strict=True)
@@ -97,7 +96,7 @@ def _atlas(takes: list[Take], features: FeatureArray, table: Table, block: Templ
             place = near[np.linalg.norm(near - near[0], axis=1) < _ISLAND].mean(0)
             templates.append(Template(table.labels[owner], template, takes[own[closest[0]]], place))
 
-    firsts = {take.name: place for place, take in enumerate(takes) if take.label_source == "asked"}
+    firsts = {take.name: place for place, take in enumerate(takes) if take.label_source == ASKED}
     questions = list(firsts.values())
     if not firsts and not rhythmic and len(takes) > 2 * _QUESTIONS_EACH * len(set(labels)):
         questions = _first_questions(features, labels)

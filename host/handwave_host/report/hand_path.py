@@ -14,9 +14,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from ..take import Take
+from handwave_host.take import Take, spaced
 
 Floats = NDArray[np.float64]
+
+LEAST_PATH_DEG = 15
+"""A smaller path is the wobble of a push, a tap or a twist, and not worth drawing."""
 
 _MOST_TAKES = 100  # more say nothing new about a grip
 _LONGEST_S = 4.0  # of a take, in finding a grip: integration drifts over longer
@@ -66,8 +69,8 @@ def grip_of(takes: Sequence[Take]) -> Grip:
     The front is the far end of the lever that the device swings on. That is a noisy fit, so it
     is drawn towards the axis of least turning, which alone could not tell front from back.
     """
-    takes = [take for take in takes if take.has_gyro and take.rate_hz]
-    takes = takes[:: len(takes) // _MOST_TAKES + 1]
+    takes = spaced([take for take in takes if take.has_gyro], _MOST_TAKES)
+    takes = [take for take in takes if take.rate_hz]
     offsets = [offset for take in takes if (offset := _offset(take)) is not None]
     offset_dps = np.median(offsets, axis=0) if offsets else np.zeros(3)
 

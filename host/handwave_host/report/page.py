@@ -7,12 +7,11 @@ import jinja2
 from handwave_host import text
 from handwave_host.files import PathLike, replacing
 from handwave_host.learn.evaluation import Evaluation, Suspect
-from handwave_host.learn.evaluation.folds import by_label, spaced
 from handwave_host.learn.evaluation.suspects import CLIPPED, KINDS
 from handwave_host.report import charts, summary
 from handwave_host.report.atlas import Atlas, atlases
 from handwave_host.report.tiles import Tile, Tiles
-from handwave_host.take import BACKGROUND, Take
+from handwave_host.take import BACKGROUND, Take, by_label, spaced
 
 _ROW = 8  # tiles
 _MOST_TEMPLATES = 2 * _ROW  # drawn of one gesture
@@ -31,7 +30,9 @@ class _Gesture:
     templates: list[Tile]
 
 
-def write_report(path: PathLike, found: Evaluation, title: str, mirrored: bool = False) -> None:
+def write_report(
+    path: PathLike, found: Evaluation, title: str = "Takes", mirrored: bool = False
+) -> None:
     html = as_html(found, title, mirrored)
     with replacing(path) as out:
         out.write(html.encode(errors="replace"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from handwave_host.learn.evaluation import Evaluation
 from handwave_host.learn.evaluation.folds import GROUPS
 from handwave_host.learn.evaluation.results import Background
-from handwave_host.text import counted, shown
+from handwave_host.text import counted, listed, shown
 
 _HELD_OUT = {
     "people": "whole people",
@@ -106,8 +106,7 @@ def _headline(found: Evaluation) -> Iterator[str]:
         yield f"Untaught gestures refused: {percent(found.untaught_refused, 0)}."
     yield from method(found)
     for names, part in found.groups:
-        more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-        yield f"  {percent(part.accuracy):>7} of {part.takes:<5,} {', '.join(names[:3])}{more}"
+        yield f"  {percent(part.accuracy):>7} of {part.takes:<5,} {listed(names, 3)}"
 
 
 def _gestures(found: Evaluation) -> Iterator[str]:

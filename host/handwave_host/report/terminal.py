@@ -10,14 +10,12 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from handwave_host.report.hand_path import Floats, Grip, hand_path
-from handwave_host.take import Take
+from handwave_host.report.hand_path import LEAST_PATH_DEG, Floats, Grip, hand_path
+from handwave_host.take import STREAM_S, Take
 
 _DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # of a character, by row and column
 _BRAILLE = 0x2800
-_LEAST_PATH_DEG = 15  # a smaller path is the wobble of a push, a tap or a twist
 _LEAST_REACH = 0.2, 50  # g and °/s, so that noise is not drawn as large as motion
-_LONGEST_PATH_S = 8  # the integral drifts, and the path would be a scribble
 _COURSE = "green", "cyan", "blue", "magenta", "red"
 _AXES = {"x": "red", "y": "green", "z": "blue"}
 
@@ -30,8 +28,9 @@ def draw_take(
     The least size is 40 by 4. `grip` and `mirrored` are as for `hand_path`.
     """
     width, height = max(width, 40), max(height, 4)
-    path = hand_path(take, mirrored, grip) if take.duration_s <= _LONGEST_PATH_S else None
-    if path is None or np.ptp(path, axis=0).max() < _LEAST_PATH_DEG:
+    # Over a stream the integral drifts, and the path would be a scribble.
+    path = hand_path(take, mirrored, grip) if take.duration_s <= STREAM_S else None
+    if path is None or np.ptp(path, axis=0).max() < LEAST_PATH_DEG:
         return "\n".join(_traces(take, width, height))
     return "\n".join(_path(path, width, height))
 

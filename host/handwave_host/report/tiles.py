@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from handwave.table import FRAMES
 from handwave_host.report.atlas import Template
-from handwave_host.report.hand_path import Floats, grip_of, hand_path
+from handwave_host.report.hand_path import LEAST_PATH_DEG, Floats, grip_of, hand_path
 from handwave_host.take import Take
 
-_LEAST_PATH_DEG = 15
 _MOST_POINTS = 80
 _LONGEST_S = 6.0  # of a take that is drawn: more strokes would blur
 _BAND = 30  # the height of one sensor's traces
@@ -57,7 +56,7 @@ class Tiles:
 
     def _path(self, take: Take) -> list[str]:
         path = hand_path(take, self._mirrored, self._grip) if self._grip else None
-        if path is None or (extent := np.ptp(path, axis=0).max()) < _LEAST_PATH_DEG:
+        if path is None or (extent := np.ptp(path, axis=0).max()) < LEAST_PATH_DEG:
             return []
         middle = (path.min(0) + path.max(0)) / 2
         return _points(50 + (path - middle) * [84, -84] / extent, _MOST_POINTS)

@@ -220,3 +220,12 @@ def test_a_label_that_no_table_holds_is_refused(label):
     with pytest.raises(HandwaveError, match="1 to 255 bytes"):
         labeller.answer(labeller.question(), label)
     assert not labeller.decisions
+
+
+def test_a_repeating_gestures_label_does_not_spread_among_one_shots():
+    scraps, waves = bare(TAKES[:6]), bare(make_takes([Ongoing("wave", 9)], 5, rate_hz=50))
+    labeller = Labeller(scraps + waves)
+    labeller.answer(labeller.takes[0], "wave")
+    assert labeller.counts()["inferred"] == 5
+    labeller.answer(labeller.takes[-1], "Wave")
+    assert [take.label for take in labeller.labelled()] == ["wave", *[""] * 5, *["wave"] * 5]

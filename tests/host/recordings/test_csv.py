@@ -37,7 +37,7 @@ def facts(takes):
 
 
 def take(name="t", axes=6, **notes):
-    samples = np.random.default_rng(1).normal(0, 50, (4, axes)).astype(np.float32)
+    samples = np.random.default_rng(1).normal(0, 1, (4, axes)).astype(np.float32)
     return Take(name, np.arange(4) / 70 + 3, samples, **notes)
 
 
@@ -135,7 +135,7 @@ def test_any_name_and_label_come_back_unchanged(tmp_path_factory, text):
 
 def test_only_formulas_are_marked_as_text(tmp_path):
     labels = ["=1+1", "@x", "-x", "-1", "+", "it's", "a-b"]
-    write_takes(tmp_path / "o.csv", [take(x, label=x) for x in labels], sources=True)
+    write_takes(tmp_path / "o.csv", [take(x, label=x) for x in labels], label_source=True)
     with (tmp_path / "o.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))[::4]
     assert [row["label"] for row in rows] == ["'=1+1", "'@x", "'-x", "-1", "+", "it's", "a-b"]

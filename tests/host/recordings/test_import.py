@@ -1,6 +1,7 @@
 import json
 import shutil
 import zipfile
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -277,3 +278,15 @@ def test_the_command_says_what_it_concluded_and_spares_its_input(tmp_path):
         result = CliRunner().invoke(main, ["import", source, *words])
         assert result.exit_code == 1
         assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("stated", "per_g", "is_asked"),
+    [("g", 1, False), ("m/s2", 9.81, False), ("g", 9.81, True), ("m/s2", 1, True)],
+)
+def test_a_stated_unit_without_gravity_must_fit_a_hand(tmp_path, stated, per_g, is_asked):
+    swing = np.outer(np.sin(MS / 65) ** 9, [1.2, 0.5, 0.2]) * per_g
+    header = f"t,x ({stated}),y ({stated}),z ({stated})\n"
+    path = saved(tmp_path, "ring.csv", header + printed("{ms},{0},{1},{2}", swing))
+    with pytest.raises(OptionNeeded, match="likelier") if is_asked else nullcontext():
+        import_recordings(path)

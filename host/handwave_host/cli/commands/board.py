@@ -30,10 +30,10 @@ def command(play: tuple[Path, ...], more: tuple[Path, ...]) -> None:
     if more and not play:
         raise click.UsageError("Put --play before the recordings.")
 
-    from handwave_host.recordings import read_takes
+    from handwave_host.recordings import require_takes
     from handwave_host.sim.virtual_board import VirtualBoard
 
-    takes = read_takes([*play, *more]) if play else []
+    takes = require_takes([*play, *more]) if play else []
     board_options.end_cleanly_when_terminated()
     with suppress(KeyboardInterrupt), VirtualBoard(takes) as board:
         click.echo(board.port)

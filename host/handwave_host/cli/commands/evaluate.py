@@ -31,7 +31,7 @@ def share(text: str) -> float:
     help="Fail if the accuracy is lower: 90, 90% or 0.9. A refused take counts as a miss.",
 )
 @click.option("--quick", is_flag=True, help="Do not try other table sizes or untaught gestures.")
-@click.option("--mirrored", is_flag=True, help="Flip the report's paths from left to right.")
+@options.mirrored
 @options.as_json
 def command(
     data: tuple[Path, ...],
@@ -41,7 +41,7 @@ def command(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Estimate how well a table trained on DATA will do, and say how to improve it.
+    """Estimate accuracy on new takes, and say how to improve it.
 
     Whole people or sessions are held out where DATA names them. Give the same options as you
     give to train.
@@ -51,14 +51,18 @@ def command(
       handwave evaluate takes.csv --report report.html
       handwave evaluate takes.csv --min-accuracy 90 && handwave train takes.csv -o gestures.hwt
     """
-    from handwave_host.files import refuse_to_overwrite
-    from handwave_host.learn.evaluation import evaluate
-    from handwave_host.recordings import find_files, read_takes
+    from handwave_host import evaluate
+    from handwave_host.files import check_output
+    from handwave_host.recordings import find_files, require_takes
     from handwave_host.report.summary import as_text, percent
 
     if report:
-        refuse_to_overwrite(report, find_files(data))
-    found = evaluate(read_takes(data), **settings)
+        check_output(report, find_files(data))
+        if report.exists() and report.suffix.lower() not in (".html", ".htm"):
+            raise click.ClickException(
+                f"{report} exists and is not a report. Choose a name such as report.html."
+            )
+    found = evaluate(require_takes(data), **settings)
     click.echo(json.dumps(found.as_dict()) if as_json else as_text(found))
     if report:
         from handwave_host.report.page import write_report

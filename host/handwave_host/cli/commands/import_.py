@@ -37,3 +37,5 @@ def command(sources: tuple[Path, ...], output: Path, **claims: Any) -> None:
     imported = import_recordings(sources, output, **claims)
     click.echo(imported.summary())
     click.echo(f"Wrote {counted(len(imported.takes), 'take')} to {output}.")
+    if imported.set_aside:
+        click.echo(f"{output} held other takes or labels. That file is now {imported.set_aside}.")

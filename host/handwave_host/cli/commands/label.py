@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from handwave_host.cli import options
-from handwave_host.text import counted, shown
+from handwave_host.text import counted, listed, shown
 
 
 @click.command()
@@ -25,7 +25,7 @@ from handwave_host.text import counted, shown
     help="Take the answers from a take,label sheet, not from the keyboard.",
 )
 @click.option("--textbook", is_flag=True, help="Use ALEC as published; it needs more questions.")
-@click.option("--mirrored", is_flag=True, help="Flip the drawn paths from left to right.")
+@options.mirrored
 def command(
     data: tuple[Path, ...],
     output: Path,
@@ -63,7 +63,7 @@ def command(
     if labeller.unusable:
         lines.append(f"Too short or without motion: {counted(len(labeller.unusable), 'take')}.")
     if outvoted := labeller.outvoted():
-        names = ", ".join(take.name for take in outvoted[:10]) + ", ..." * (len(outvoted) > 10)
+        names = listed([take.name for take in outvoted], 10)
         lines.append(f"Labelled otherwise than their look-alikes, so worth a check: {names}.")
     if deferred > len(labeller.takes) / 5:
         more = "with a larger --budget" if labeller.answered == budget else "and go on"

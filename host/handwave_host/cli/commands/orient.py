@@ -17,10 +17,10 @@ from handwave_host.cli import board_options
 def command(
     label: str | None, axes: str | None, port: str | None, scl: int | None, sda: int | None
 ) -> None:
-    """Find how a board's sensor is mounted, so that a table made elsewhere works on it.
+    """Find how a board's sensor is mounted.
 
     You do the gesture LABEL of the deployed table once; by default, the one that tells most. The
-    board remembers the mounting, for recognising and for recording.
+    board remembers the mounting, so that a table made elsewhere works on it.
 
     \b
     Example:

@@ -41,7 +41,7 @@ def command(
     fetch: bool,
     **board: Any,
 ) -> None:
-    """Record takes of the gesture LABEL from a board, or a stream of motion.
+    """Record takes of the gesture LABEL, or a stream of motion.
 
     Each take is drawn, for you to keep or redo. Where the input is no terminal, all are kept.
     The label `background` records a minute of everyday motion that must not fire.
@@ -54,12 +54,12 @@ def command(
       handwave record --fetch -o takes.csv
     """
     from handwave_host.board import flash_takes, recording
-    from handwave_host.take import BACKGROUND
+    from handwave_host.take import BACKGROUND, tidy
 
     _refuse_together("seconds", "takes", "button")
     _refuse_together("to_flash", "takes", "output", "fetch")
     _refuse_together("fetch", "label", "takes", "seconds", "button", "user", "session")
-    notes = recording.Notes(label.strip(), user.strip(), session.strip())
+    notes = recording.Notes(tidy(label), user.strip(), session.strip())
     if notes.label == BACKGROUND and (takes, seconds, button) == (None, None, None):
         seconds = _BACKGROUND_S
     board_options.end_cleanly_when_terminated()
@@ -81,7 +81,8 @@ def command(
                 output, notes, takes, button=button, review=review, say=say, **board
             )
     except KeyboardInterrupt:
-        left = "The takes are still on the board." if fetch else f"What was saved is in {output}."
+        left = f"What was saved is in {output}." if output.exists() else "Nothing was saved."
+        left = "The takes are still on the board." if fetch else left
         raise click.ClickException(f"Stopped. {left}") from None
     click.echo(f"Added {counted(len(kept), 'take')} to {output}.")
 

@@ -13,18 +13,19 @@ from handwave_host.text import described, shown
 @options.runtime
 @options.as_json
 def command(table: Path, data: tuple[Path, ...], runtime: str, as_json: bool) -> None:
-    """Stream recordings through the firmware, and show its events, refusals too.
+    """Stream recordings through the firmware, and show its events.
 
     \b
     Example:
       handwave replay gestures.hwt motion.csv
     """
-    from handwave_host import learn, load_table, read_takes
+    from handwave_host import learn, load_table
+    from handwave_host.recordings import require_takes
     from handwave_host.sim import recognition
 
     replay = (learn if runtime == "cpython" else recognition).replay
     silent = True
-    for take, event in replay(load_table(table), read_takes(data)):
+    for take, event in replay(load_table(table), require_takes(data)):
         start_s, end_s = event.start_ms / 1000, (event.start_ms + event.duration_ms) / 1000
         silent = False
         if as_json:

@@ -5,12 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from handwave_host.cli import options
-from handwave_host.text import counted, shown
+from handwave_host.text import counted, listed, shown
 
 if TYPE_CHECKING:
     from handwave_host.learn import Training
-
-_NAMED = 5  # takes in one message
 
 
 @click.command()
@@ -43,15 +41,18 @@ def command(
     metric: str,
     repeating: tuple[str, ...],
 ) -> None:
-    """Make a table from labelled recordings: files, or folders of them.
+    """Make a table from files or folders of labelled recordings.
 
     \b
     Example:
       handwave train takes.csv -o gestures.hwt
     """
-    from handwave_host import read_takes, save_table, train
+    from handwave_host import save_table, train
+    from handwave_host.files import check_output
+    from handwave_host.recordings import require_takes
 
-    training = train(read_takes(data), max_templates, k, metric, repeating)
+    check_output(output)
+    training = train(require_takes(data), max_templates, k, metric, repeating)
     save_table(output, training.table)
     for line in _told(training, output):
         click.echo(shown(line))
@@ -71,13 +72,9 @@ def _told(training: "Training", output: Path) -> Iterator[str]:
         yield f"Skipped {counted(len(training.unlabelled), 'unlabelled take')}."
     if training.unusable:
         names = [f"{take.name} ({take.origin})" for take in training.unusable]
-        yield f"Skipped {counted(len(names), 'take')}, too short or without motion: {_some(names)}."
+        skipped = counted(len(names), "take")
+        yield f"Skipped {skipped}, too short or without motion: {listed(names)}."
     if training.set_aside:
         names = [f"{take.name} ({take.label}, like {like})" for take, like in training.set_aside]
-        yield f"Set aside {counted(len(names), 'take')} that may be mislabelled: {_some(names)}."
+        yield f"Set aside {counted(len(names), 'take')} that may be mislabelled: {listed(names)}."
     yield from training.advice
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from handwave_host.take import BACKGROUND, STREAM_S, Take
+from handwave_host.take import BACKGROUND, STREAM_S, Take, by_label
 
 _Key = tuple[str, str]  # of takes that stay together: a level, and their key at that level
 
@@ -15,8 +15,8 @@ _PARTS = 3
 
 # From the hardest test to the easiest. A take that does not say has an empty key.
 _LEVELS: dict[str, Callable[[Take], str]] = {
-    "people": lambda take: _tidy(take.user),
-    "sessions": lambda take: _tidy(take.session),
+    "people": lambda take: take.user.strip().casefold(),
+    "sessions": lambda take: take.session.strip().casefold(),
     "recordings": lambda take: take.name.rpartition("#")[0],
     "takes": lambda take: take.name,
 }
@@ -78,23 +78,6 @@ def split(takes: Sequence[Take]) -> Split:
         train, test = [t for t in kept if t not in held], [t for t in kept if t in held]
         folds.append(Fold(train, test, sorted(names)))
     return Split(folds, levels)
-
-
-def by_label(takes: Sequence[Take]) -> dict[str, list[Take]]:
-    found = defaultdict(list)
-    for take in takes:
-        found[take.label].append(take)
-    return dict(sorted(found.items()))
-
-
-def spaced(takes: Sequence[Take], most: int) -> list[Take]:
-    """At most `most` of the takes, from evenly spaced places."""
-    count = min(most, len(takes))
-    return [takes[(2 * place + 1) * len(takes) // (2 * count)] for place in range(count)]
-
-
-def _tidy(name: str) -> str:
-    return name.strip().casefold()
 
 
 def _parts(take: Take) -> list[Take]:

@@ -11,19 +11,18 @@ from handwave_host.learn import measuring
 from handwave_host.learn.distance import FeatureArray
 from handwave_host.learn.evaluation import faults
 from handwave_host.learn.evaluation.copies import find_copies
-from handwave_host.learn.evaluation.folds import by_label
 from handwave_host.learn.neighbours import nearest, outvoted
 from handwave_host.progress import track
-from handwave_host.take import BACKGROUND, STREAM_S, Take
+from handwave_host.take import BACKGROUND, INFERRED, STREAM_S, Take, by_label
 from handwave_host.text import counted
 
-KINDS = DEAD, DUPLICATE, NO_MOTION, MISLABELLED, NO_RHYTHM, CUT_SHORT, CLIPPED = (
+KINDS = DEAD, DUPLICATE, NO_MOTION, CUT_SHORT, MISLABELLED, NO_RHYTHM, CLIPPED = (
     "dead sensor",
     "duplicate",
     "no motion",
+    "cut short",
     "mislabelled",
     "no rhythm",
-    "cut short",
     "clipped",
 )
 """A take with several faults is listed under the first, which may well explain the others."""
@@ -61,7 +60,7 @@ class Screening:
 def screen(takes: Sequence[Take], table: Table, repeating: Collection[str]) -> Screening:
     """Look over labelled takes, whose streams are cut. `table` was trained on them."""
     # Of two copies the earlier stays, and it should be one whose label a person gave.
-    takes = sorted(takes, key=lambda take: take.label_source == "inferred")
+    takes = sorted(takes, key=lambda take: take.label_source == INFERRED)
     measured = {t: m for t, m in zip(takes, measuring.measure(takes, table), strict=True) if m}
     features = measuring.describe(list(measured.values()), table)
     still = [take for take in takes if take not in measured]
@@ -90,10 +89,13 @@ def screen(takes: Sequence[Take], table: Table, repeating: Collection[str]) -> S
 
     wanted = [take not in copies and take.label not in ongoing for take in measured]
     if one_shots := [take for take, want in zip(measured, wanted, strict=True) if want]:
-        for suspect in _outvoted(one_shots, features[wanted]):
-            found.add(suspect)
-    for own in by_label(one_shots).values():
-        for suspect in _cut_short(own, [measured[take] for take in own]):
+        misfiled = list(_outvoted(one_shots, features[wanted]))
+        gestures = by_label(one_shots)
+        usual_s = {x: np.median([take.duration_s for take in own]) for x, own in gestures.items()}
+        whole = {s.take for s in misfiled if s.take.duration_s > 0.7 * usual_s[f"{s.looks_like}"]}
+        cut = [s for own in gestures.values() for s in _cut_short(own, [measured[t] for t in own])]
+        # Half a gesture may look like any other, but is too short for that one as well.
+        for suspect in misfiled + [suspect for suspect in cut if suspect.take not in whole]:
             found.add(suspect)
     return found
 

@@ -10,13 +10,13 @@ from handwave.errors import HandwaveError
 from handwave.table import MAX_TEMPLATES, Table
 from handwave_host.learn.cutting import cut_streams
 from handwave_host.learn.evaluation.advice import advise
-from handwave_host.learn.evaluation.folds import Fold, by_label, spaced, split
+from handwave_host.learn.evaluation.folds import Fold, split
 from handwave_host.learn.evaluation.results import Answer, Background, Evaluation, Score, Size
 from handwave_host.learn.evaluation.suspects import NO_RHYTHM, Suspect, mislabelled, screen
 from handwave_host.learn.recognition import classify, replay
 from handwave_host.learn.training import train
 from handwave_host.progress import track
-from handwave_host.take import BACKGROUND, Take
+from handwave_host.take import BACKGROUND, INFERRED, Take, by_label, spaced
 from handwave_host.text import counted
 
 Trainer = Callable[[Sequence[Take], int | None], Table]
@@ -54,7 +54,7 @@ def evaluate(
             return "unusable"
         if take in screening.copies:
             return "duplicate"
-        return "inferred" if take.label_source == "inferred" else ""
+        return "inferred" if take.label_source == INFERRED else ""
 
     left_out = Counter(filter(None, map(fault, labelled)))
     trusted = [take for take in labelled if not fault(take)]

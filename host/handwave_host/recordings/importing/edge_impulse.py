@@ -11,7 +11,8 @@ from handwave.errors import HandwaveError
 from handwave_host.recordings.importing import columns
 from handwave_host.recordings.importing.sources import Source
 from handwave_host.recordings.importing.trace import NoMotion, Series, Trace
-from handwave_host.recordings.sheet import decode, tidy
+from handwave_host.recordings.sheet import decode
+from handwave_host.take import tidy
 
 _WRONG_STRUCTURE = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
 

@@ -29,9 +29,8 @@ class Recording:
     """`whole` names it: its one file, or the folder of its files."""
 
     whole: Source
-    files: list[tuple[str, Source]] = field(
-        default_factory=list
-    )  # the sensor that each is named for
+    files: list[tuple[str, Source]] = field(default_factory=list)
+    """Each with the sensor that it is named for."""
     metadata: Source | None = None
 
 

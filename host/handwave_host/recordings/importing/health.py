@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from handwave_host.recordings.gravity import gravity_in
 from handwave_host.recordings.importing.trace import Trace
-from handwave_host.recordings.importing.units import gravity_in
+from handwave_host.recordings.layout import RANGE
 from handwave_host.recordings.sheet import Floats
 from handwave_host.text import counted
 
-_RANGE = np.array([16.0] * 3 + [2000.0] * 3)  # of an MPU6050, in g and °/s
-_BEYOND_ANY = 2.5  # other motion sensors reach twice that range
+_BEYOND_ANY = 2.5  # other motion sensors reach twice an MPU6050's range
 _RUN = 10
 _CURE = "Check the wiring and record again, or delete those lines."
 
@@ -37,7 +37,7 @@ def check_alive(trace: Trace) -> None:
 
 def check_samples(trace: Trace, samples: Floats) -> None:
     """The checks that need samples in g and °/s."""
-    shares = np.abs(samples) / _RANGE[: samples.shape[1]]
+    shares = np.abs(samples) / RANGE[: samples.shape[1]]
     for row, axis in np.argwhere(shares > _BEYOND_ANY)[:1]:
         unit, option = ("g", "--accel-unit") if axis < 3 else ("°/s", "--gyro-unit")
         trace.refuse(

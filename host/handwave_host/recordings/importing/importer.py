@@ -11,8 +11,9 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from handwave.errors import HandwaveError
-from handwave_host.files import PathLike, refuse_to_overwrite
+from handwave_host.files import PathLike, check_output
 from handwave_host.progress import track
+from handwave_host.recordings.gravity import PER_G, gravity_in, is_about_1, unit_by_gravity
 from handwave_host.recordings.importing import units
 from handwave_host.recordings.importing.clock import (
     MAX_RATE_HZ,
@@ -24,16 +25,15 @@ from handwave_host.recordings.importing.edge_impulse import read_labels
 from handwave_host.recordings.importing.exports import group_files, read_recording
 from handwave_host.recordings.importing.health import check_alive, check_samples
 from handwave_host.recordings.importing.labels import label_by_name
-from handwave_host.recordings.importing.outcome import Conclusion, Imported, OptionNeeded, first_few
+from handwave_host.recordings.importing.outcome import Conclusion, Imported, OptionNeeded
 from handwave_host.recordings.importing.sources import Source, gather
 from handwave_host.recordings.importing.trace import NoMotion, Series, Trace
 from handwave_host.recordings.layout import named_apart, refuse_count
 from handwave_host.recordings.parsing import PARTLY_FILLED
 from handwave_host.recordings.reading import Sources
-from handwave_host.recordings.sheet import tidy
-from handwave_host.recordings.writing import fold_edits, write_takes
-from handwave_host.take import Take
-from handwave_host.text import shown
+from handwave_host.recordings.writing import fold_edits, replace_takes
+from handwave_host.take import Take, tidy
+from handwave_host.text import first_few, shown
 
 
 def import_recordings(
@@ -56,11 +56,11 @@ def import_recordings(
         raise HandwaveError(f"--rate cannot be {rate_hz:g}. Give {MIN_RATE_HZ} to {MAX_RATE_HZ}.")
     if label_from not in (None, "name", "folder"):
         raise HandwaveError("--label-from must be name or folder.")
-    given_accel = units.parse_unit(accel_unit, units.PER_G, "--accel-unit")
+    given_accel = units.parse_unit(accel_unit, PER_G, "--accel-unit")
     given_gyro = units.parse_unit(gyro_unit, units.PER_DPS, "--gyro-unit")
     files, found = gather(sources)
     if output is not None:
-        refuse_to_overwrite(output, files)
+        check_output(output, files)
     for file in files:
         fold_edits(file)
 
@@ -77,9 +77,8 @@ def import_recordings(
     problems.raise_any()
 
     takes = named_apart([take for conclusion in conclusions for take in conclusion.takes])
-    if output is not None:
-        write_takes(output, takes)
-    return Imported(takes, conclusions, passed_over)
+    set_aside = None if output is None else replace_takes(output, takes)
+    return Imported(takes, conclusions, passed_over, set_aside)
 
 
 @dataclass
@@ -168,17 +167,24 @@ def _settle_units(
     drafts: list[_Draft], accel: units.Unit | None, gyro: units.Unit | None, problems: _Problems
 ) -> None:
     """Files with the same columns vouch for each other: not every take shows its units."""
-    gravities = [units.gravity_in(draft.trace.sensors["accel"].values) for draft in drafts]
+    gravities = [gravity_in(draft.trace.sensors["accel"].values) for draft in drafts]
     seen: dict[str, set[str]] = defaultdict(set)
+    strongest: dict[str, list[float]] = defaultdict(lambda: [0, 0])  # own unit, and °/s
     for draft, gravity in zip(drafts, gravities, strict=True):
-        seen[draft.trace.sensors["accel"].name] |= {units.unit_by_gravity(gravity)} - {""}
+        own, turning = draft.trace.sensors["accel"], draft.trace.sensors.get("gyro")
+        seen[own.name] |= {unit_by_gravity(gravity)} - {""}
+        per_dps = turning and units.PER_DPS.get(gyro.name if gyro else turning.unit)
+        dps = units.peak(turning.values) / per_dps if turning and per_dps else 0
+        strongest[own.name] = [*np.maximum(strongest[own.name], [units.peak(own.values), dps])]
     peaks: dict[object, float] = defaultdict(float)
     for draft, gravity in zip(drafts, gravities, strict=True):
         sensors = draft.trace.sensors
         with problems.of(draft.whole):
             like = seen[sensors["accel"].name]
             draft.accel_unit = accel or units.accel_unit(sensors["accel"], gravity, like)
-        if accel and gravity and not units.is_about_1(gravity / accel.size):
+            if not accel and not like:
+                units.check_strength(sensors["accel"], *strongest[sensors["accel"].name])
+        if accel and gravity and not is_about_1(gravity / accel.size):
             draft.trace.notes.append(
                 f"gravity comes to {gravity / accel.size:.3g} g; check --accel-unit"
             )

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import PurePosixPath
 
 from handwave_host.recordings.importing.sources import Source
-from handwave_host.recordings.sheet import tidy
+from handwave_host.take import tidy
 
 _SAYS_NOTHING = re.compile(
     r"(?:(?:raw|dataset|data|take|sample|recording|record|rec|log|export|output|capture|file|imu"

@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
 
 from handwave.errors import HandwaveError
 from handwave_host.take import Take
-from handwave_host.text import counted, shown
-
-_LISTED = 10
+from handwave_host.text import counted, first_few, listed, shown
 
 
 class OptionNeeded(HandwaveError):
@@ -38,6 +37,8 @@ class Imported:
     takes: list[Take]
     conclusions: list[Conclusion]
     passed_over: list[str]
+    set_aside: Path | None
+    """Where the file that the output replaced is kept, if it held other takes."""
 
     def summary(self) -> str:
         """The conclusions as lines of text, with recordings that were read alike together."""
@@ -61,12 +62,8 @@ class Imported:
             ]
         if self.passed_over:
             files = counted(len(self.passed_over), "file")
-            lines.append(f"Passed over {files}: {', '.join(first_few(self.passed_over))}")
+            lines.append(f"Passed over {files}: {listed(self.passed_over, 10)}")
         return "\n".join(map(shown, lines))
-
-
-def first_few(texts: list[str], most: int = _LISTED) -> list[str]:
-    return texts if len(texts) <= most + 1 else [*texts[:most], f"and {len(texts) - most:,} more"]
 
 
 def _span(values: Iterable[float]) -> str:
@@ -76,4 +73,4 @@ def _span(values: Iterable[float]) -> str:
 
 def _tally(takes: list[Take]) -> str:
     counts = Counter(take.label or "unlabelled" for take in takes)
-    return ", ".join(first_few([f"{label} ({n:,})" for label, n in sorted(counts.items())], 64))
+    return listed([f"{label} ({n:,})" for label, n in sorted(counts.items())], 64)

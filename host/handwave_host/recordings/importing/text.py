@@ -23,8 +23,8 @@ from handwave_host.recordings.sheet import (
     decode,
     find_header,
     number,
-    tidy,
 )
+from handwave_host.take import tidy
 from handwave_host.text import shown
 
 _MONITOR_STAMP = re.compile(r"^\d\d:\d\d:\d\d\.\d{3} ->? ?", re.MULTILINE)

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from handwave.errors import HandwaveError
+from handwave_host.recordings.gravity import PER_G, is_about_1, lasting_pull, unit_by_gravity
 from handwave_host.recordings.importing.columns import unit_named
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.trace import Series
 from handwave_host.recordings.sheet import Floats, quoted
 
-PER_G = {"g": 1.0, "mg": 1000.0, "m/s2": 9.80665}
 PER_DPS = {"dps": 1.0, "mdps": 1000.0, "rad/s": math.pi / 180}
 
-_SPAN = 150  # samples
 _MAX_DPS = 2300  # the widest usual range, and a little
 _MAX_RAD_S = _MAX_DPS * PER_DPS["rad/s"]
 
@@ -42,42 +41,6 @@ def parse_unit(text: str | None, sizes: dict[str, float], option: str) -> Unit |
     raise HandwaveError(f"{option} cannot be {quoted(text)}. Use {', '.join(sizes)} or counts:N.")
 
 
-def gravity_in(accel: Floats) -> float | None:
-    """The size of gravity in the sensor's own unit, if the samples clearly show it.
-
-    Without gravity, calm samples are near zero or of any size, and the motion points every way.
-    """
-    if len(accel) < 8:
-        return None
-    sizes = np.linalg.norm(accel, axis=1)
-    change = np.linalg.norm(np.gradient(accel, axis=0), axis=1)
-    calm = sizes[change <= np.quantile(change, 0.25)]
-    level = float(np.median(calm))
-    lasting, agreement = _lasting(accel)
-    is_steady = np.quantile(np.abs(calm - level), 0.75) < 0.05 * level
-    if is_steady and 0.4 * level < lasting < 2 * level:
-        return level
-    return lasting if agreement > 0.75 else None
-
-
-def _lasting(accel: Floats) -> tuple[float, float]:
-    """The mean acceleration of a few seconds, and how well (0 to 1) the samples point one way."""
-    sizes = np.linalg.norm(accel, axis=1, keepdims=True)
-    directions = accel / np.where(sizes, sizes, 1)
-    without_spikes = directions * np.minimum(sizes, np.quantile(sizes, 0.95))
-    spans = np.array_split(np.stack([without_spikes, directions], 1), max(len(accel) // _SPAN, 1))
-    lasting, agreement = np.median([np.linalg.norm(span.mean(0), axis=1) for span in spans], 0)
-    return float(lasting), float(agreement)
-
-
-def unit_by_gravity(gravity: float | None) -> str:
-    return next((n for n, size in PER_G.items() if gravity and is_about_1(gravity / size)), "")
-
-
-def is_about_1(value: float) -> bool:
-    return 0.6 < value < 1.6
-
-
 def accel_unit(accel: Series, gravity: float | None, of_like_files: Collection[str]) -> Unit:
     """`of_like_files` are the units that gravity shows in files with the same columns."""
     seen = unit_by_gravity(gravity) if accel.unit != "counts" else ""
@@ -91,7 +54,7 @@ def accel_unit(accel: Series, gravity: float | None, of_like_files: Collection[s
     usual = float(np.median(np.linalg.norm(accel.values, axis=1)))
     fitting = {name for name, size in PER_G.items() if 0.33 < usual / size < 3.1}
     if stated and usual < 3.1 * PER_G[stated]:
-        may_be_gravity = any(is_about_1(_lasting(accel.values)[0] / PER_G[n]) for n in fitting)
+        may_be_gravity = any(is_about_1(lasting_pull(accel.values)[0] / PER_G[n]) for n in fitting)
         may_be_gravity |= bool(fitting & {*of_like_files})
         if stated in fitting or accel.is_linear or not may_be_gravity:
             return Unit(stated, PER_G[stated], "as stated")
@@ -110,9 +73,29 @@ def accel_unit(accel: Series, gravity: float | None, of_like_files: Collection[s
     raise OptionNeeded(f"{problem}. Give --accel-unit: {hint}.", "--accel-unit")
 
 
-def peak(gyro: Floats) -> float:
-    """The fastest turn, in the sensor's own unit, but for a few spikes."""
-    sizes = np.abs(gyro).max(axis=1)
+def check_strength(accel: Series, like_peak: float, like_dps: float) -> None:
+    """Without gravity, a stated unit stands unless the motion fits a hand only in the other one.
+
+    The peaks are the highest of the files with these columns. `like_dps` is 0 if unknown.
+    """
+    pull, agreement = lasting_pull(accel.values)
+    if is_about_1(pull / PER_G[accel.unit]) and agreement > 0.5:
+        return
+    # Gestures peak at 0.2 to 6 g, and turn by 60 to 900 °/s for each g.
+    least = min(max(0.2, like_dps / 900), 0.6)
+    most = min(max(3, like_dps / 60), 6) if like_dps else 6
+    fitting = [name for name in ("g", "m/s2") if least < like_peak / PER_G[name] < most]
+    if fitting and accel.unit not in fitting:
+        raise OptionNeeded(
+            f"{accel.name} show no gravity and reach {like_peak:,.1f}, which is likelier in "
+            f"{fitting[0]} than in the stated {accel.unit}. Give --accel-unit: g, mg or m/s2.",
+            "--accel-unit",
+        )
+
+
+def peak(values: Floats) -> float:
+    """A sensor's largest reading, in its own unit, but for a few spikes."""
+    sizes = np.abs(values).max(axis=1)
     sizes = sizes[~np.isnan(sizes)]
     return float(np.quantile(sizes, 0.98)) if len(sizes) else 0.0
 
