@@ -71,7 +71,7 @@ def wrong_labels(takes: list[Take], seed: int) -> tuple[float, float]:
 
 
 def faults_found(takes: list[Take]) -> dict[str, tuple[int, int]]:
-    """For each fault, how many of the takes that were given it are flagged, and how many as such."""
+    """For each fault, how many takes that were given it are flagged, and how many as such."""
     order = iter(np.random.default_rng(0).random(len(takes)).argsort())
     spoiled = {kind: [takes[next(order)] for _ in range(SPOILED)] for kind in FAULTS}
     sound = [takes[place] for place in order] + spoiled[suspects.DUPLICATE]

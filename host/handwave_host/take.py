@@ -69,7 +69,7 @@ class Take:
 
 def tidy(label: str) -> str:
     """One spelling for labels that look the same: macOS stores accents apart from letters."""
-    label = unicodedata.normalize("NFC", label).strip()
+    label = unicodedata.normalize("NFC", label).rstrip("\0").strip()
     return BACKGROUND if label.casefold() == BACKGROUND else label
 
 

@@ -53,7 +53,8 @@ class _Draft:
     def note(self, line: int, notes: Iterable[str]) -> None:
         for key, text in zip(NOTES, map(tidy, notes), strict=True):
             if text and self.notes.setdefault(key, text) != text:
-                self.refuse(line, f"the {key} changes to {quoted(text)} inside a take. {_NAME_IT}")
+                change = f"changes to {quoted(text)} inside a take of {quoted(self.notes[key])}"
+                self.refuse(line, f"the {key} {change}. {_NAME_IT}")
 
     def finish(self, name: str) -> Take:
         lines, times, samples = (

@@ -127,3 +127,9 @@ def test_a_take_is_made_of_lists_too_but_not_of_any_shape():
     assert Take("t", [0, 1], [[0, 0, 1]] * 2).rate_hz == 1
     with pytest.raises(HandwaveError, match="3 or 6 numbers"):
         Take("t", [0, 1], np.zeros((3, 2)))
+
+
+def test_train_tells_of_a_take_that_costs_it_the_gyroscope():
+    write_takes("phone.csv", [replace(TAKES[0], name="p1", samples=TAKES[0].samples[:, :3])])
+    assert "as these lack one: p1." in run("train good.csv phone.csv -o out.hwt").stdout
+    assert "gyroscope" not in run("train good.csv -o out.hwt").stdout

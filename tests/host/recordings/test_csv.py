@@ -46,6 +46,7 @@ def take(name="t", axes=6, **notes):
     [
         CLEAN,
         CLEAN.rstrip(),
+        CLEAN.replace("culo", "culo\0", 1),
         CLEAN.replace("í", "i\N{COMBINING ACUTE ACCENT}", 1),
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("\n", "\r"),

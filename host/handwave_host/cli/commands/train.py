@@ -52,10 +52,14 @@ def command(
     from handwave_host.recordings import require_takes
 
     check_output(output)
-    training = train(require_takes(data), max_templates, k, metric, repeating)
+    takes = require_takes(data)
+    training = train(takes, max_templates, k, metric, repeating)
     save_table(output, training.table)
     for line in _told(training, output):
         click.echo(shown(line))
+    used = [take for take in takes if take.label in training.takes]
+    if 0 < len(lacking := [take.name for take in used if not take.has_gyro]) < len(used):
+        click.echo(shown(f"The table ignores the gyroscope, as these lack one: {listed(lacking)}."))
 
 
 def _told(training: "Training", output: Path) -> Iterator[str]:
