@@ -1,10 +1,12 @@
 """The manual's commands and code are run as they are written, and its links followed."""
 
+import io
 import re
 import shlex
-import subprocess
-import sys
+import shutil
 import textwrap
+from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,7 +14,7 @@ from click.testing import CliRunner
 
 from handwave_host import load_table, replay, write_takes
 from handwave_host.cli import main
-from handwave_host.demo import ONE_SHOTS, REPEATING, starter_takes
+from handwave_host.demo import ONE_SHOTS, REPEATING
 from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
 
 ROOT = Path(__file__).parents[1]
@@ -61,41 +63,79 @@ def test_all_code_compiles(page):
 
 
 @pytest.fixture
-def sample(tmp_path, monkeypatch):
+def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return tmp_path / "sample"
+    return tmp_path
 
 
-def test_the_commands_page(sample):
-    lines = "".join(text for _, text in blocks(ROOT / "docs/commands.md", "sh")).splitlines()
-    shown, *others = [run(shlex.split(line)[1:]) for line in lines]
+def follow(page):
+    """Run a page's commands and code in turn, and return what each printed."""
+    printed = []
+    for language, text in blocks(ROOT / "docs" / page, "sh", "console", "python"):
+        if language == "python":
+            printed.append(execute(text))
+        elif language == "console":
+            line, expected = text.split("\n", 1)
+            assert run(shlex.split(line)[2:]) == expected
+        else:
+            printed += [run(shlex.split(line)[1:]) for line in re.split("&&|\n", text.strip())]
+    return printed
+
+
+def execute(code):
+    with redirect_stdout(io.StringIO()) as printed:
+        exec(code, {})
+    return printed.getvalue()
+
+
+def test_the_commands_page(folder):
+    shown, *others = follow("commands.md")
     assert "virtual ESP32" in shown
-    heard = [line.split()[0] for line in shown.splitlines() if line.startswith("   ")]
-    assert list(dict.fromkeys(heard)) == [
-        "circle",
-        "flick",
-        "(refused:",
-        "zigzag",
-        "check",
-        "shake",
-    ]
+    heard = dict.fromkeys(line.split()[0] for line in shown.splitlines() if line.startswith("   "))
+    assert " ".join(heard) == "circle flick (refused: zigzag check shake"
     assert len(others) == 4
     assert all("circle" in output for output in others[1:])
 
 
-def test_the_hosts_api_page(sample):
-    sample.mkdir()
-    write_takes(sample / "takes.csv", starter_takes())
-    write_takes(sample / "motion.csv", [make_stream([1.0, "zigzag", 1.0]).take])
-    expected = ["zigzag\n", "True, True", "'label': 'flick'"]
-    for (_, code), text in zip(blocks(ROOT / "docs/host-api.md", "python"), expected, strict=True):
-        assert text in subprocess.check_output([sys.executable, "-c", code], text=True)
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("host-api.md", ["zigzag\n", "True, True", "'label': 'flick'"]),
+        ("recordings.md", ["(2)"]),
+        ("importing.md", ["ring (1)"]),
+        ("labelling.md", ["0 deferred", "2 gestures from 10 takes", ""]),
+        ("evaluating.md", ["Accuracy 100 %", "Accuracy 100 %", "Wrote gestures.hwt", "1.0 ("]),
+    ],
+)
+def test_a_pages_examples(folder, monkeypatch, page, expected):
+    def answer(labeller, take):
+        labeller.answer(take, take.name.split("-")[0])
+        return True
+
+    takes = make_takes(["circle", "zigzag"], 5)
+    Path("sample").mkdir()
+    for name in "takes.csv", "sample/takes.csv":
+        write_takes(name, takes)
+    write_takes("pile.csv", [replace(take, label="") for take in takes])
+    write_takes("sample/motion.csv", [make_stream([1.0, "zigzag", 1.0]).take])
+    shutil.copy(ROOT / "tests/host/recordings/formats/edge_impulse_csv/circle.4f2a.csv", folder)
+    monkeypatch.setattr("handwave_host.cli.questions.Questions", lambda _: answer)
+    monkeypatch.setattr("builtins.input", lambda _: "circle")
+    for printed, text in zip(follow(page), expected, strict=True):
+        assert text in printed
 
 
-def test_first_gestures(sample, board, mpremote, hear):
-    def perform(label):
-        board.play(make_takes([label], 4, seed=1, rest_s=0.1), loop=True, rest_s=1.2)
+def perform(board, label):
+    board.play(make_takes([label], 4, seed=1, rest_s=0.1), loop=True, rest_s=1.2)
 
+
+def test_the_recording_page(folder, board):
+    ((_, code),) = blocks(ROOT / "docs/recording.md", "python")
+    perform(board, "flick")
+    assert "Saved flick-1" in execute(code.replace("port = None", f"port = {board.port!r}"))
+
+
+def test_first_gestures(folder, board, mpremote, hear):
     printed = {}
     for language, text in blocks(ROOT / "docs/first-gestures.md", "sh", "python"):
         if language == "python":
@@ -106,12 +146,13 @@ def test_first_gestures(sample, board, mpremote, hear):
                 mpremote(board, name, *words)
                 hear(board, "Lights on")
                 continue
-            if name == "record":
-                perform(words[0])
+            if name == "record":  # in real time, so no more takes than `evaluate` needs
+                perform(board, words[0])
+                words += ["--takes", "2" if words[0] == "flick" else "1"]
             port = [] if name in ("train", "evaluate") else ["--port", board.port]
             printed[name] = run([name, *words, *port])
     assert "flick  (distance" in printed["monitor"]
-    assert "4 gestures from 12 takes" in printed["train"]
+    assert "4 gestures from 5 takes" in printed["train"]
     assert "your own main.py" in printed["deploy"]
     assert Path("report.html").exists()
 
