@@ -4,8 +4,9 @@ import functools
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -89,6 +90,17 @@ def spellings(labels: Iterable[str]) -> dict[str, str]:
     return {label: first.setdefault(gist(label), label) for label in dict.fromkeys(labels)}
 
 
+def respelled(takes: Sequence[Take]) -> list[Take]:
+    """`takes`, with one spelling for each label."""
+    spelled = spellings(take.label for take in takes)
+    return [t if spelled[t.label] == t.label else replace(t, label=spelled[t.label]) for t in takes]
+
+
+def next_name(label: str, used: Container[str]) -> str:
+    """The first of circle-1, circle-2 and so on that is free."""
+    return next(name for n in count(1) if (name := f"{label or 'take'}-{n}") not in used)
+
+
 def by_label(takes: Iterable[Take]) -> dict[str, list[Take]]:
     found = defaultdict(list)
     for take in takes:
@@ -98,8 +110,8 @@ def by_label(takes: Iterable[Take]) -> dict[str, list[Take]]:
 
 def spaced(items: Sequence[T], most: int) -> list[T]:
     """At most `most` of the items, from evenly spaced places."""
-    count = min(most, len(items))
-    return [items[(2 * place + 1) * len(items) // (2 * count)] for place in range(count)]
+    kept = min(most, len(items))
+    return [items[(2 * place + 1) * len(items) // (2 * kept)] for place in range(kept)]
 
 
 def remembered(work: Callable[Concatenate[Take, P], T]) -> Callable[Concatenate[Take, P], T]:

@@ -1,20 +1,18 @@
 """Recording from a board over its cable, into a file that may hold takes already."""
 
-import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from handwave.cutter import TOO_LONG
 from handwave.errors import HandwaveError
 from handwave_host.board.link import connect
 from handwave_host.board.live import RATE_HZ, Burst, Sensor, TakeCutter, clipped, joined
-from handwave_host.files import PathLike
+from handwave_host.files import PathLike, check_output
 from handwave_host.progress import track
 from handwave_host.recordings import append_takes, read_takes
-from handwave_host.take import Take
+from handwave_host.take import Take, next_name
 from handwave_host.text import counted
 
 MAX_STREAM_S = 4 * 3600
@@ -41,12 +39,7 @@ class Output:
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
-        try:
-            TemporaryFile(dir=self.path.resolve().parent).close()
-        except OSError as error:
-            raise HandwaveError(
-                f"Cannot write {path}: {error.strerror}. Choose another place for it."
-            ) from error
+        check_output(path)
         self.earlier = read_takes(path) if self.path.exists() and self.path.stat().st_size else []
         self._names = {take.name for take in self.earlier}
 
@@ -55,8 +48,7 @@ class Output:
         return append_takes(self.path, map(self._named, takes)) if takes else []
 
     def _named(self, take: Take) -> Take:
-        names = (f"{take.label or 'take'}-{number}" for number in itertools.count(1))
-        name = next(name for name in names if name not in self._names)
+        name = next_name(take.label, self._names)
         self._names.add(name)
         return replace(take, name=name)
 

@@ -5,13 +5,16 @@
 
 from array import array
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from handwave.kernels.search import FAR
 from handwave.table import DTW, FRAMES, WORDS
+from handwave_host.take import spaced
 
+Number = TypeVar("Number", bound=np.generic)
 Ints = NDArray[np.int32]
 Index = NDArray[np.intp]
 FeatureArray = NDArray[np.int16]
@@ -30,6 +33,10 @@ def unpack(words: "array[int] | Sequence[array[int]]") -> FeatureArray:
 
 def pack(features: FeatureArray) -> "array[int]":
     return array("I", (features.astype(np.uint32) << _SHIFTS).sum(-1, np.uint32).tobytes())
+
+
+def thinned(rows: NDArray[Number], most: int) -> NDArray[Number]:
+    return rows[spaced(range(len(rows)), most)]
 
 
 def sketches(features: FeatureArray) -> FeatureArray:

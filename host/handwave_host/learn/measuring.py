@@ -12,7 +12,7 @@ from handwave.features import Features
 from handwave.kernels.search import FAR
 from handwave.segmenter import SAMPLE_BYTES, Segmenter
 from handwave.table import Table
-from handwave_host.learn.distance import FeatureArray, Index, distances, unpack
+from handwave_host.learn.distance import FeatureArray, Index, distances, thinned, unpack
 from handwave_host.learn.sampling import gesture_bytes
 from handwave_host.progress import track
 from handwave_host.take import Take, remembered
@@ -96,7 +96,7 @@ def _better_unaligned(measured: Sequence[Features], groups: list[Index], table: 
     worth once the grip changes, so a small lead does not count.
     """
     each = max(3, _COMPARED // len(groups))
-    groups = [group[:: -(-len(group) // each)] for group in groups if len(group) > 1]
+    groups = [thinned(group, each) for group in groups if len(group) > 1]
     if len(groups) < 2:
         return False
     some = [_copy(measured[at]) for at in np.concatenate(groups)[: 2 * _COMPARED]]

@@ -7,7 +7,7 @@ import numpy as np
 from handwave.limits import MAX_LIMIT, first_limit, roughness
 from handwave.table import Table
 from handwave_host.learn import templates
-from handwave_host.learn.distance import FeatureArray, Index, Ints, distances, pack
+from handwave_host.learn.distance import FeatureArray, Index, Ints, distances, pack, thinned
 from handwave_host.learn.neighbours import NOWHERE
 
 _SAMPLE = 48  # takes of a gesture that are enough to judge it by
@@ -35,7 +35,7 @@ def standings(
     owners = np.repeat(np.arange(len(chosen)), [len(some) for some in chosen])
     found = []
     for owner, all_takes in enumerate(gestures):
-        takes = all_takes[:: -(-len(all_takes) // _SAMPLE)]
+        takes = thinned(all_takes, _SAMPLE)
         apart = distances(takes, np.vstack(chosen), metric)
         if len(all_takes) <= len(chosen[owner]):  # each is its own template: use the others
             own = distances(takes, all_takes, metric)

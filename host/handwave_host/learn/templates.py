@@ -7,7 +7,7 @@ import numpy as np
 from handwave.kernels.search import FAR, INDEX_BITS
 from handwave.kernels.vote import vote
 from handwave.table import DTW, FRAMES
-from handwave_host.learn.distance import FeatureArray, Index, Ints, distances, warped
+from handwave_host.learn.distance import FeatureArray, Index, Ints, distances, thinned, warped
 from handwave_host.learn.neighbours import local_tree, nearest
 
 _BLOCKS_PER_TEMPLATE = 3  # ALEC offers this many, for coverage to choose from
@@ -37,7 +37,7 @@ def choose(gestures: list[FeatureArray], budget: int, metric: int) -> list[Featu
     """
     if sum(map(len, gestures)) <= budget:
         return gestures
-    gestures = [takes[:: -(-len(takes) // _MOST_TAKES)] for takes in gestures]
+    gestures = [thinned(takes, _MOST_TAKES) for takes in gestures]
     blocks = _BLOCKS_PER_TEMPLATE * budget // len(gestures)
     offers = [_block_averages(takes, blocks, metric) for takes in gestures]
     apart = [distances(t, o, metric) for t, o in zip(gestures, offers, strict=True)]
@@ -75,7 +75,7 @@ def _refine(takes: FeatureArray, centres: FeatureArray, metric: int) -> FeatureA
 
 def _variants(takes: FeatureArray, metric: int) -> FeatureArray:
     """The average take as if it had been caught a little late, a little early, and just right."""
-    some = takes[:: -(-len(takes) // 32)]
+    some = thinned(takes, 32)
     mean = _refine(some, some[[distances(some, some, metric).sum(1).argmin()]], metric)[0]
     variants = []
     for shift in _SHIFT, -_SHIFT:

@@ -105,12 +105,24 @@ class Edits(Journal):
     def delete(self, takes: Iterable[Take]) -> None:
         self._add(takes, None)
 
+    def withdraw(self, step: list[Decision]) -> None:
+        """Undo `step`, which need not be the last."""
+        with locked(self.file):
+            steps = self.steps()[::-1]
+            if step not in steps:
+                raise HandwaveError(
+                    f"Another command has written that change into {self.file.name}, so it can no "
+                    "longer be undone."
+                )
+            steps.remove(step)
+            self._save(steps[::-1])
+
 
 def edited(takes: list[Take], steps: list[list[Decision]]) -> tuple[list[Take], list[Decision]]:
     """One file's takes after the steps, and the decisions that a change to the file overruled."""
     named = {take.name: take for take in takes}
     overruled = []
-    for decision in (decision for step in steps for decision in step):
+    for step, decision in ((step, decision) for step in steps for decision in step):
         take, label = named.get(decision.take), decision.label
         expected = {gist(text) for text in (decision.was, label) if text is not None}
         if not take or not decision.is_about(take) or gist(take.label) not in expected:
@@ -118,7 +130,9 @@ def edited(takes: list[Take], steps: list[list[Decision]]) -> tuple[list[Take], 
         elif label is None:
             del named[take.name]
         else:
-            source = GIVEN if label and take.label_source else ""
+            # Renaming many at once, as a whole gesture, does not vouch for each of them.
+            source = take.label_source if len(step) > 1 else take.label_source and GIVEN
+            source = source if label else ""
             named[take.name] = replace(take, label=label, label_source=source)
     return list(named.values()), overruled
 

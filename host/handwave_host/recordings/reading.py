@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from handwave.errors import HandwaveError
@@ -14,7 +13,7 @@ from handwave_host.recordings.journal import Edits, edited
 from handwave_host.recordings.layout import named_apart, open_recordings
 from handwave_host.recordings.parsing import takes_in_each
 from handwave_host.recordings.sheet import refuse_size
-from handwave_host.take import Take, spellings
+from handwave_host.take import Take, respelled
 
 Sources = PathLike | Iterable[PathLike]
 
@@ -31,9 +30,7 @@ def read_takes(sources: Sources) -> list[Take]:
     sheets = map(open_recordings, track(files, "Reading"))
     stored = takes_in_each(sheets)
     current = (edited(takes, steps)[0] for takes, steps in zip(stored, journals, strict=True))
-    takes = named_apart([take for takes in current for take in takes])
-    spelled = spellings(take.label for take in takes)
-    return [t if spelled[t.label] == t.label else replace(t, label=spelled[t.label]) for t in takes]
+    return respelled(named_apart([take for takes in current for take in takes]))
 
 
 def require_takes(sources: Sources) -> list[Take]:

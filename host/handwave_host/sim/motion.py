@@ -15,6 +15,8 @@ import numpy as np
 from numpy.random import RandomState
 from numpy.typing import NDArray
 
+from handwave_host.learn.sampling import COUNTS
+
 Floats = NDArray[np.float64]
 
 RIGHT, UP, ROLL, AHEAD, ASIDE, LIFT = range(6)
@@ -24,7 +26,6 @@ _X, _Y, _Z = range(3)
 _G_M_S2 = 9.80665
 _REACH_M = 0.35  # from the pivot, between wrist and elbow, to the sensor
 _WRIST_M = 0.08
-_COUNTS = np.repeat([2048, 16.4], 3)  # per g and per °/s, at ±16 g and ±2000 °/s
 _NOISE = np.repeat([0.004, 0.05], 3)  # rms, in g and °/s, by the product specification
 _ACCEL_OFFSET_G = np.array([0.05, 0.05, 0.08])
 _STRAY = np.array([1.5, 1.5, 4, 0.008, 0.005, 0.005])  # rms departure from the intended path
@@ -140,7 +141,7 @@ def sense(
     drift = np.sin(2 * np.pi * (times_s[:, None] / 120 + chip.rand(3)))
     samples[:, 3:] += conditions.gyro_drift_dps * drift
     samples += _NOISE * random.randn(*samples.shape)
-    samples = np.clip(np.rint(samples * _COUNTS), -32768, 32767) / _COUNTS
+    samples = np.clip(np.rint(samples * COUNTS), -32768, 32767) / COUNTS
     return times_s, samples[:, : 6 if conditions.gyro else 3].astype(np.float32)
 
 

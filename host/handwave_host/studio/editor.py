@@ -8,10 +8,9 @@ from pathlib import Path
 
 from handwave.errors import HandwaveError
 from handwave.table import MAX_LABEL_BYTES
-from handwave_host.recordings import Decision, Edits, append_takes, fold_edits
-from handwave_host.recordings.journal import locked
+from handwave_host.recordings import Edits, append_takes, fold_edits
 from handwave_host.studio.folder import Entry, Folder, stamp_of
-from handwave_host.take import Take, tidy
+from handwave_host.take import Take, next_name, tidy
 from handwave_host.text import counted
 
 _FULL_BYTES = 1_000_000  # adding to a file rewrites it, so a larger one would make a take wait
@@ -24,20 +23,6 @@ def checked_label(label: str) -> str:
     if len(label.encode()) > MAX_LABEL_BYTES:
         raise HandwaveError(f"A label has at most {MAX_LABEL_BYTES} bytes. Shorten it.")
     return label
-
-
-class _Edits(Edits):
-    def withdraw(self, step: list[Decision]) -> None:
-        """Undo `step`, which need not be the last: undoing an addition leaves a deletion on top."""
-        with locked(self.file):
-            steps = self.steps()[::-1]
-            if step not in steps:
-                raise HandwaveError(
-                    f"Another command has written that change into {self.file.name}, so it can no "
-                    "longer be undone."
-                )
-            steps.remove(step)
-            self._save(steps[::-1])
 
 
 class Editor:
@@ -64,8 +49,7 @@ class Editor:
     def record(self, take: Take, label: str) -> None:
         """Add a take from the board, under the next free name for its label."""
         with self._folder.lock:
-            used = self._folder.names()
-            name = next(n for i in count(1) if (n := f"{label or 'take'}-{i}") not in used)
+            name = next_name(label, self._folder.names())
             self.add([replace(take, name=name, label=label)], "takes", f"Recorded {name}")
 
     def add(self, takes: list[Take], stem: str, told: str, instead: Sequence[Entry] = ()) -> None:
@@ -110,7 +94,7 @@ class Editor:
             by_file[self._folder.path(self._folder.name_of(entry.file))].append(entry.take)
         steps = {}
         for file, takes in by_file.items():
-            edits = _Edits(file)
+            edits = Edits(file)
             if label is None:
                 edits.delete(takes)
             else:

@@ -14,7 +14,7 @@ from handwave_host.recordings.journal import edited
 from handwave_host.recordings.layout import named_apart, open_recordings
 from handwave_host.recordings.parsing import takes_in, takes_in_each
 from handwave_host.recordings.reading import is_answer_sheet
-from handwave_host.take import Take
+from handwave_host.take import Take, respelled
 from handwave_host.text import counted
 
 Stamp = tuple[int, int, int] | None
@@ -62,7 +62,8 @@ class Contents:
     def takes(self) -> dict[Take, Entry]:
         """The takes as `read_takes` would give them, and where each is stored."""
         entries = self.entries.values()
-        return dict(zip(named_apart([entry.take for entry in entries]), entries, strict=True))
+        takes = respelled(named_apart([entry.take for entry in entries]))
+        return dict(zip(takes, entries, strict=True))
 
     @cached_property
     def labels(self) -> set[str]:

@@ -96,3 +96,9 @@ def test_writers_at_once_lose_nothing(path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: append_takes(path, [a]), range(4)))
     assert len(labels(path)) == 7
+
+
+def test_renaming_a_gesture_does_not_turn_inferred_labels_into_given_ones(path):
+    Edits(path).relabel(read_takes(path), "all")
+    fold_edits(path)
+    assert [take.label_source for take in read_takes(path)] == ["inferred", "asked", "asked"]
