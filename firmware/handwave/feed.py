@@ -18,7 +18,6 @@ class Feed:
     """
 
     problem = warning = None
-    pins = ()
 
     def __init__(self, rate_hz: int, has_gyro: bool = True) -> None:
         if not (isinstance(rate_hz, int) and 8 <= rate_hz <= 1000):

@@ -76,7 +76,7 @@ class MPU6050:
     def __init__(
         self, bus: "Bus | SharedBus", rate_hz: int, accel_range: int, gyro_range: int
     ) -> None:
-        self._bus, self.pins = bus, bus.pins
+        self._bus = bus
         self._period_ms = 1000 // rate_hz
         self._accel_range, self._gyro_range = accel_range, gyro_range
         self.samples = bytearray(BURST * _SAMPLE)

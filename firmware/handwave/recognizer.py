@@ -14,6 +14,7 @@ from .viper import const
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from machine import I2C
 
@@ -60,24 +61,25 @@ class Recognizer:
         from . import startup
 
         self.path = table if isinstance(table, str) else None
-        if isinstance(table, str):
-            table = startup.load_table(table, create)
-        startup.check_options(table, sensor, search)
-        self.table = table
         self.refusals = refusals
         self.search = search
         self.lesson: Lesson | None = None
         self._marked = marked or button is not None
         self._marker: Marker | None = None
-        # The large buffers come first, while the heap is still in one piece.
-        self.use(Pipeline(table, search))
-        self._mounting = None if sensor else startup.remembered_mounting()
-        if search is Search:
-            startup.check_kernels(self.pipeline, bool(self._mounting))
-        self.sensor: MPU6050 | Feed = sensor or startup.start_mpu6050(table, scl, sda, i2c)
-        self._burst = len(self.sensor.samples) // SAMPLE_BYTES
-        self._button = None if button is None else startup.open_button(button, self.sensor)
+        with startup.TidyHeap():
+            self.table = startup.load_table(table, create) if isinstance(table, str) else table
+            startup.check_options(self.table, sensor, search)
+            # The large buffers come first, while the heap is still in one piece.
+            self.use(Pipeline(self.table, search))
+            self._mounting = None if sensor else startup.remembered_mounting()
+            if search is Search:
+                startup.check_kernels(self.pipeline, bool(self._mounting))
+            bus = None if sensor else startup.open_bus(scl, sda, i2c)
+            self._button = None if button is None else startup.open_button(button, bus)
         startup.unload("settings", "wiring", "startup")
+        del startup  # to make room for the driver
+        self.sensor: MPU6050 | Feed = sensor or _start_mpu6050(self.table, bus)
+        self._burst = len(self.sensor.samples) // SAMPLE_BYTES
 
     def use(self, pipeline: Pipeline) -> None:
         """Send the samples through `pipeline` from now on."""
@@ -193,3 +195,12 @@ class Recognizer:
         while (event := self.poll()) is None:
             await asyncio.sleep_ms(self.wait_ms())
         return event
+
+
+def _start_mpu6050(table: Table, bus: "Any") -> "MPU6050":
+    from .mpu6050 import MPU6050
+
+    sensor = MPU6050(bus, table.rate_hz, table.accel_range, table.gyro_range)
+    if sensor.warning:
+        print(sensor.warning)
+    return sensor

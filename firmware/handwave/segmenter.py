@@ -1,5 +1,7 @@
 """Cuts the stream of samples into gestures."""
 
+from array import array
+
 from .kernels.segment import (
     BIAS,
     CALM,
@@ -29,6 +31,7 @@ from .table import Table, zeros
 from .viper import const
 
 SAMPLE_BYTES = const(12)
+_PIECE = const(128)
 
 # The samples that belong to a gesture that a button marks, in a take as on a board that listens.
 BEFORE_PRESS = const(5)
@@ -43,7 +46,9 @@ class Segmenter:
     """
 
     def __init__(self, table: Table) -> None:
-        self.ring = zeros("H", RING)
+        self.ring, blank = array("H", range(RING)), zeros("H", _PIECE)
+        for at in range(0, RING, _PIECE):  # in one piece, it would need its room twice
+            self.ring[at : at + _PIECE] = blank
         self.state = state = zeros("I", STATE_WORDS)
         state[HAS_GYRO] = table.has_gyro
         state[START_LEVEL] = table.start_level

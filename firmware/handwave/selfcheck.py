@@ -7,11 +7,10 @@ without any other sign. `python -m handwave_host.sim.known_answers` rewrites the
 from binascii import crc32
 
 from .errors import HandwaveError
-from .features import Features
 from .kernels.segment import HAS_GYRO, LENGTH, LONGEST, PAUSE, PEAK, START_LEVEL, STOP_LEVEL
 from .kernels.vote import vote
 from .search import Search
-from .segmenter import SAMPLE_BYTES, Segmenter
+from .segmenter import SAMPLE_BYTES
 from .table import DTW, EUCLIDEAN, Table, Templates
 from .viper import const
 
@@ -19,6 +18,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from array import array
     from collections.abc import Iterator
+
+    from .pipeline import Pipeline
 
 KNOWN = {
     "segment": 0x139125AD,
@@ -33,13 +34,14 @@ _SAMPLES = const(72)
 _REST = const(24)  # of them, at the start
 
 
-def check(segmenter: Segmenter, repeating: bool, mounted: bool) -> None:
-    """It borrows a new `segmenter`, as a second ring would cost too much RAM.
+def check(pipeline: "Pipeline", repeating: bool, mounted: bool) -> None:
+    """It borrows the buffers of a new `pipeline`, as a second set would cost too much RAM.
 
     The kernels for repeating gestures and for a mounting are loaded only if they are needed.
     """
+    segmenter = pipeline.segmenter
     own = segmenter.state[:]
-    for kernels, checksum in answers(segmenter, Search, repeating, mounted):
+    for kernels, checksum in answers(pipeline, Search, repeating, mounted):
         if checksum != KNOWN[kernels]:
             raise HandwaveError(
                 f"Handwave's self-check failed: its {kernels} kernels give wrong answers on this "
@@ -50,18 +52,19 @@ def check(segmenter: Segmenter, repeating: bool, mounted: bool) -> None:
 
 
 def answers(
-    segmenter: Segmenter, search: "type[Search]", repeating: bool, mounted: bool
+    pipeline: "Pipeline", search: "type[Search]", repeating: bool, mounted: bool
 ) -> "Iterator[tuple[str, int]]":
     """Each module of kernels, and a checksum of its results."""
     table, samples = Table(), _gesture()
     table.aligned, table.size_gain, table.length_gain = 1, 0, 0
+    segmenter, features = pipeline.segmenter, pipeline.features
     state = segmenter.state
     state[HAS_GYRO], state[START_LEVEL], state[STOP_LEVEL] = 1, 60, 6
     state[PAUSE] = state[LONGEST] = 200
     segmenter.take_all(samples)
     yield "segment", _checksum(segmenter.ring) ^ state[PEAK] ^ state[LENGTH]
 
-    features, templates = Features(), Templates()
+    templates = Templates()
     for number in range(3):
         table.has_gyro = number & 1
         features.measure(segmenter, 0, _SAMPLES - 5 * number)
@@ -70,12 +73,9 @@ def answers(
         templates.owners.append(number >> 1)
     yield "describe", _checksum(templates.words)
 
-    # With k for all templates, the search leaves none early.
-    warped, straight = search(templates, DTW, 3), search(templates, EUCLIDEAN, 3)
-    warped.find(features.words)
-    straight.find(features.words)
-    yield "search", _checksum(warped.top, straight.top)
-    yield "vote", vote(warped.top, templates.owners, 3)
+    warped = _matches(search(templates, DTW, 3), features.words)
+    yield "search", _checksum(warped, _matches(search(templates, EUCLIDEAN, 3), features.words))
+    yield "vote", vote(warped, templates.owners, 3)
 
     if repeating:
         from .rhythm import Window, WindowSearch
@@ -91,6 +91,12 @@ def answers(
 
         Mounting("-y+z-x").turn(samples, _SAMPLES)
         yield "mounting", _checksum(samples)
+
+
+def _matches(search: Search, query: "array[int]") -> "array[int]":
+    """With k for all templates, the search leaves none early."""
+    search.find(query)
+    return search.top
 
 
 def _gesture() -> bytearray:

@@ -13,13 +13,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from machine import I2C, Pin
 
+    from .bus import Bus, SharedBus
     from .feed import Feed
     from .mounting import Mounting
-    from .mpu6050 import MPU6050
     from .pipeline import Pipeline
 
 _ON_BOARD = sys.implementation.name == "micropython"
 _ENOENT = const(2)
+
+
+class TidyHeap:
+    """Within it, garbage is collected early, so that what stays is packed without gaps."""
+
+    def __enter__(self) -> None:
+        if _ON_BOARD:
+            self._threshold = gc.threshold()
+            gc.threshold(2048)
+
+    def __exit__(self, *error: object) -> None:
+        if _ON_BOARD:
+            gc.threshold(self._threshold)
 
 
 def unload(*names: str) -> None:
@@ -37,7 +50,6 @@ def load_table(path: str, create: bool) -> Table:
     except OSError as error:
         if create and error.errno == _ENOENT:
             return Table()
-    unload()
     table = Table.load(path)
     unload("hwt")
     return table
@@ -53,7 +65,7 @@ def check_options(table: Table, sensor: "Feed | None", search: "type[Search]") -
 def check_kernels(pipeline: "Pipeline", mounted: bool) -> None:
     from .selfcheck import check
 
-    check(pipeline.segmenter, bool(pipeline.tracker), mounted)
+    check(pipeline, bool(pipeline.tracker), mounted)
     del check
     unload("selfcheck")
 
@@ -68,22 +80,13 @@ def remembered_mounting() -> "Mounting | None":
     return Mounting(axes)
 
 
-def open_button(gpio: int, sensor: "MPU6050 | Feed") -> "Pin":
-    from . import wiring
-
-    return wiring.open_button(gpio, sensor.pins)
-
-
-def start_mpu6050(
-    table: Table, scl: "int | None", sda: "int | None", i2c: "I2C | None"
-) -> "MPU6050":
+def open_bus(scl: "int | None", sda: "int | None", i2c: "I2C | None") -> "Bus | SharedBus":
     from .bus import Bus, SharedBus
 
-    bus = Bus(scl, sda) if i2c is None else SharedBus(i2c)
-    unload("settings", "wiring")
-    from .mpu6050 import MPU6050
+    return Bus(scl, sda) if i2c is None else SharedBus(i2c)
 
-    sensor = MPU6050(bus, table.rate_hz, table.accel_range, table.gyro_range)
-    if sensor.warning:
-        print(sensor.warning)
-    return sensor
+
+def open_button(gpio: int, bus: "Bus | SharedBus | None") -> "Pin":
+    from . import wiring
+
+    return wiring.open_button(gpio, bus.pins if bus else ())

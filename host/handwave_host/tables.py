@@ -5,12 +5,15 @@ from typing import Any
 
 from handwave.errors import HandwaveError
 from handwave.hwt import MAGIC, SETTINGS
-from handwave.kernels.search import SKETCH, SQUARES
-from handwave.kernels.segment import RING
+from handwave.kernels.search import SKETCH
 from handwave.table import DTW, WORDS, Table
 from handwave_host.files import PathLike, replacing
 
-_SMALL_BUFFERS = 3000  # bytes, for each kind of template that a table has
+# What a Recognizer keeps beside its templates, as (bytes, words): measured on MicroPython's 32-bit
+# and 64-bit unix builds.
+_ALWAYS = (30_600, 2_850)
+_FOR_REPEATING = (4_000, 800)
+_FOR_A_GESTURE = (0, 16)
 
 
 def load_table(path: PathLike) -> Table:
@@ -29,11 +32,22 @@ def save_table(path: PathLike, table: Table) -> None:
         out.write(table.data)
 
 
+def ram_bytes(table: Table, word_bytes: int = 4) -> int:
+    """About the heap that a Recognizer of `table` keeps, with its code. An ESP32's word has 4."""
+    parts = [_ALWAYS, *[_FOR_A_GESTURE] * len(table.labels)]
+    parts += [_FOR_REPEATING] if table.repeating else []
+    return (
+        sum(size + words * word_bytes for size, words in parts)
+        + sum(len(label.encode()) for label in table.labels)
+        + (len(table.one_shot) + len(table.repeating)) * (4 * WORDS + 1)
+        + len(table.one_shot) * 2 * SKETCH
+    )
+
+
 def inspect_table(table: Table) -> dict[str, Any]:
     """A table's gestures and settings, its bytes as a file, and about the RAM that it needs."""
     kinds = [kind for kind in (table.one_shot, table.repeating) if kind]
     templates = sum(map(len, kinds))
-    fixed = 2 * (RING + SQUARES) + _SMALL_BUFFERS * len(kinds)
     return {
         "gestures": [
             {
@@ -48,5 +62,5 @@ def inspect_table(table: Table) -> dict[str, Any]:
         "settings": {name: getattr(table, name) for name, _, _ in SETTINGS}
         | {"metric": "dtw" if table.metric == DTW else "euclidean"},
         "bytes": len(table.data),
-        "ram_bytes": fixed + templates * (4 * WORDS + 1 + 2 * SKETCH),
+        "ram_bytes": ram_bytes(table),
     }

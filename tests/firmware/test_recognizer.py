@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from handwave.errors import HandwaveError
 from handwave_host.learn import train
 from handwave_host.sim.gestures import Ongoing, make_takes
 from handwave_host.sim.playlist import motion_of
@@ -268,3 +269,19 @@ def test_ctrl_c_works_while_the_sensor_is_away(make_board, deployed_flash, hear,
     while board.world.transfers < 3:  # the recovery has begun
         time.sleep(0.05)
     assert mpremote(board, "resume", "exec", "print(6 * 7)").strip() == "42"
+
+
+def test_the_start_leaves_no_module_or_setting_behind(run):
+    assert run("""
+        import gc, sys
+        gc.threshold(64_000)
+        handwave.Recognizer(TABLE, button=0)
+        report(gc.threshold())
+        report(sorted(name[9:] for name in sys.modules if name.startswith("handwave.")))
+    """) == [64_000, ["bus", "core", "errors", "marker", "mpu6050"]]
+
+
+@pytest.mark.parametrize(("gpio", "words"), [(21, "the sensor's"), (1, "link"), (35, "pull-up")])
+def test_a_pin_that_cannot_serve_a_button_is_refused(run, gpio, words):
+    with pytest.raises(HandwaveError, match=f"GPIO {gpio} .*{words}.* for the button"):
+        run(f"handwave.Recognizer(TABLE, button={gpio})")

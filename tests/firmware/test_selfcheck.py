@@ -16,9 +16,9 @@ from handwave_host.sim.known_answers import known_answers
 KERNELS = sorted((SOURCE / "kernels").glob("[a-z]*.py"))
 CHECK = """
 from handwave import selfcheck
-from handwave.segmenter import Segmenter
+from handwave.pipeline import Pipeline
 from handwave.table import Table
-selfcheck.check(Segmenter(Table()), True, True)
+selfcheck.check(Pipeline(Table()), True, True)
 print("passed")
 """
 

@@ -149,8 +149,7 @@ def _stage(link: Link, wanted: dict[str, bytes], changed: list[str], whole_packa
     names = {path: path.removeprefix(f"{PACKAGE}/") for path in wanted}
     names |= {TABLE: _STAGED_TABLE, PROGRAM: _STAGED_PROGRAM}
     kept = [path for path in wanted if whole_package and _in_package(path) and path not in changed]
-    for path in kept:
-        link.call("keep", names[path])
+    link.call("keep", [names[path] for path in kept], patience_s=FLASH_S)
     stage(link, {names[path]: wanted[path] for path in changed})
     if kept:
         verify(link, link.call("staged_digests"), {names[path]: wanted[path] for path in kept})

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from importlib.util import resolve_name
 
 CORE = "handwave.core"
-_PARTS = [  # each after those that it imports
+PARTS = [  # each after those that it imports
     f"handwave.{name}"
     for name in (
         *("kernels.segment", "kernels.describe", "kernels.search", "kernels.vote"),
@@ -33,9 +33,9 @@ def linked(sources: Mapping[str, str]) -> dict[str, str]:
         module: ast.unparse(_Rewriter(module, constants).visit(tree))
         for module, tree in trees.items()
     }
-    result[CORE] = "\n".join(result[part] for part in _PARTS)
+    result[CORE] = "\n".join(result[part] for part in PARTS)
     owners: dict[str, str] = {}
-    for part in _PARTS:
+    for part in PARTS:
         result[part] = ""
         for name in _defined(trees[part]):
             if owners.setdefault(name, part) != part:
@@ -71,9 +71,9 @@ class _Rewriter(ast.NodeTransformer):
         source = resolve_name("." * node.level + (node.module or ""), package)
         self._imported |= {each.asname or each.name: f"{source}.{each.name}" for each in node.names}
         names = [each for each in node.names if f"{source}.{each.name}" not in self._constants]
-        if not names or source in _FOR_THE_COMPILER or {source, self._module} <= {*_PARTS}:
+        if not names or source in _FOR_THE_COMPILER or {source, self._module} <= {*PARTS}:
             return ast.Pass()
-        return ast.ImportFrom(CORE if source in _PARTS else source, names, 0)
+        return ast.ImportFrom(CORE if source in PARTS else source, names, 0)
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         match node:
@@ -98,4 +98,4 @@ class _Rewriter(ast.NodeTransformer):
         name = self._imported.get(first, f"{self._module}.{first}") + dot + rest
         if name not in self._constants:
             return node
-        return ast.parse(str(self._constants[name]), mode="eval").body  # a sign is an operator
+        return ast.parse(str(self._constants[name]), mode="eval").body  # so -3 gets its brackets

@@ -9,13 +9,14 @@ import re
 from pathlib import Path
 
 from handwave import selfcheck
-from handwave.segmenter import Segmenter
+from handwave.pipeline import Pipeline
 from handwave.table import Table
 from handwave_host.learn.search import HostSearch
 
 
 def known_answers() -> dict[str, int]:
-    return dict(selfcheck.answers(Segmenter(Table()), HostSearch, repeating=True, mounted=True))
+    pipeline = Pipeline(Table(), HostSearch)
+    return dict(selfcheck.answers(pipeline, HostSearch, repeating=True, mounted=True))
 
 
 if __name__ == "__main__":

@@ -13,9 +13,13 @@ from benchmarks.cost.accuracy import points_lost
 from benchmarks.cost.rig import ARCHITECTURES, Rig
 from benchmarks.cost.workload import TEMPLATES, workload
 from handwave.table import MAX_SAMPLES
+from handwave_host.learn import replay
+from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.recordings import write_takes
-from handwave_host.sim.gestures import GESTURES, make_takes
+from handwave_host.sim.gestures import GESTURES, make_stream, make_takes
+from handwave_host.sim.runtime import run_script
 
+DOZEN = list(GESTURES)[:12]
 PEER = 320_000  # a little under what `make cost` counts for it
 
 
@@ -57,10 +61,28 @@ def test_calls_and_native_code_are_left_out_of_a_profile():
     assert interpreted._outside_kernels(profile) == 7
 
 
-def test_a_dozen_gestures_fit_their_bytes(interpreter, tmp_path):
-    table = command.train(make_takes(list(GESTURES)[:12], 10, rate_hz=50)).table
-    assert len(table.data) <= 7000
-    assert 16_000 < interpreted.heap_bytes(table, tmp_path).recognizer <= 32_000
+@pytest.fixture(scope="module")
+def dozen():
+    return command.train(make_takes(DOZEN, 10, rate_hz=50)).table
+
+
+def test_a_dozen_gestures_fit_their_bytes(interpreter, dozen, tmp_path):
+    assert len(dozen.data) <= 7000
+    heap = interpreted.heap_bytes(dozen, tmp_path)
+    assert 16_000 < heap.recognizer <= 32_000
+    assert heap.total <= {4: 54_000, 8: 66_500}[heap.word]
+
+
+def test_a_dozen_gestures_are_named_in_a_small_heap_beside_a_program(interpreter, dozen, tmp_path):
+    """For a board's word size, set HANDWAVE_MICROPYTHON to a 32-bit build."""
+    word = interpreted.heap_bytes(dozen, tmp_path).word
+    heap_kib = {4: 64 + 2, 8: 80 + 3}[word]  # the extra is less than the stand-in hardware takes
+    take = make_stream([1.0, *(step for label in DOZEN for step in (label, 1.0))]).take
+    files = tmp_path / "table", tmp_path / "samples"
+    files[0].write_bytes(dozen.data)
+    files[1].write_bytes(fifo_bytes(take))
+    printed = run_script(interpreted.ONBOARD / "beside.py", *files, 8000, heap=f"{heap_kib}K")
+    assert int(printed) == sum(event.label is not None for _, event in replay(dozen, [take])) > 9
 
 
 @pytest.mark.skipif(not all(map(peer.has_compiler, ARCHITECTURES)), reason="no cross compilers")
@@ -81,3 +103,34 @@ def test_too_few_takes_are_an_error_with_its_cure(tmp_path):
     result = CliRunner().invoke(command.main, [str(tmp_path / "one.csv")])
     assert result.exit_code == 1
     assert "Give two or more takes" in result.stderr
+
+
+def test_no_call_between_sample_and_label_searches_the_heap(interpreter, dozen, tmp_path):
+    """A large function borrows its frame from there, at a cost that varies with the heap."""
+    (tmp_path / "table").write_bytes(dozen.data)
+    (tmp_path / "samples").write_bytes(
+        fifo_bytes(make_stream([1.0, *DOZEN[:1], 1.0, "star", 1.0]).take)
+    )
+    (tmp_path / "count.py").write_text(
+        f"""
+import io, micropython, sys
+sys.path.append({str(interpreted.ONBOARD)!r})
+from stand_in import bus
+import handwave
+
+def run(recognizer, polls):
+    events, before = 0, micropython.mem_total()
+    for _ in range(polls):
+        bus.elapsed_ms += 100
+        events += recognizer.poll() is not None
+    print(micropython.mem_total() - before, events)
+
+samples = open(sys.argv[2], "rb").read()
+bus.samples = io.BytesIO(samples)
+recognizer = handwave.Recognizer(sys.argv[1], refusals=True)
+run(recognizer, 1)  # the first samples prime the ring
+run(recognizer, len(samples) // 60 - 1)
+"""
+    )
+    printed = run_script(tmp_path / "count.py", tmp_path / "table", tmp_path / "samples")
+    assert printed.splitlines()[1] == "0 2"

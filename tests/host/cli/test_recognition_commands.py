@@ -6,11 +6,12 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from benchmarks.cost.interpreted import heap_bytes
 from handwave_host import inspect_table, load_table, write_takes
 from handwave_host.cli import main
 from handwave_host.demo import starter_takes
 from handwave_host.sim.gestures import GESTURES, Ongoing, make_stream, make_takes
-from handwave_host.sim.runtime import run_script
+from handwave_host.tables import ram_bytes
 
 ODD = '=1+1 "ring", ○\n\x1b[31m'
 
@@ -70,19 +71,13 @@ def test_labels_cannot_drive_the_terminal(folder, args):
     assert '=1+1 "ring", ○\\n\\x1b[31m' in text
 
 
-def test_inspect_knows_the_ram_that_a_table_takes(folder, tmp_path):
-    script = tmp_path / "ram.py"
-    script.write_text(
-        "import gc, sys\n"
-        "from handwave import pipeline, table, tracker\n"
-        "gc.collect(); before = gc.mem_alloc()\n"
-        "kept = pipeline.Pipeline(table.Table.load(sys.argv[1]))\n"
-        "gc.collect(); print(gc.mem_alloc() - before)\n"
-    )
-    [about] = rows("inspect", folder / "t.hwt")
-    assert about == inspect_table(load_table(folder / "t.hwt"))
-    assert about["bytes"] == (folder / "t.hwt").stat().st_size
-    assert about["ram_bytes"] == pytest.approx(int(run_script(script, folder / "t.hwt")), rel=0.15)
+def test_inspect_knows_the_ram_that_a_table_takes(folder, three_gestures, tmp_path):
+    for path in folder / "t.hwt", three_gestures:  # with a repeating gesture, and without
+        table, [about] = load_table(path), rows("inspect", path)
+        assert about == inspect_table(table)
+        assert (about["bytes"], about["ram_bytes"]) == (path.stat().st_size, ram_bytes(table, 4))
+        heap = heap_bytes(table, tmp_path)
+        assert ram_bytes(table, heap.word) == pytest.approx(heap.total, rel=0.04)
 
 
 def test_train_overwrites_nothing_but_a_table(folder):

@@ -29,6 +29,7 @@ _SCRATCH = "/handwave.part"
 _STAGE = _SCRATCH + "/handwave"
 _PENDING = "/pending.hwt"
 _ENOENT, _ENOSPC = 2, 28
+_FOLDER = 0x4000
 _SPARE_BLOCKS = 8  # each folder takes two
 
 _receiving: "dict[str, Any]" = {}
@@ -43,21 +44,29 @@ def _exists(path: str) -> bool:
 
 
 def _is_folder(path: str) -> bool:
-    return _exists(path) and bool(os.stat(path)[0] & 0x4000)
+    try:
+        return bool(os.stat(path)[0] & _FOLDER)
+    except OSError:
+        return False
+
+
+def _entries(folder: str) -> "list[tuple[str, bool]]":
+    """Each path in it, and whether that is a folder. Asking for each would search it anew."""
+    return [(folder + "/" + entry[0], entry[1] == _FOLDER) for entry in os.ilistdir(folder)]
 
 
 def _files(path: str) -> "Iterator[str]":
     if _is_folder(path):
-        for name in os.listdir(path):
-            yield from _files(path + "/" + name)
+        for entry, is_folder in _entries(path):
+            yield from _files(entry) if is_folder else (entry,)
     elif _exists(path):
         yield path
 
 
 def _remove(path: str) -> None:
     if _is_folder(path):
-        for name in os.listdir(path):
-            _remove(path + "/" + name)
+        for entry, is_folder in _entries(path):
+            (_remove if is_folder else os.remove)(entry)
         os.rmdir(path)
     elif _exists(path):
         os.remove(path)
@@ -96,8 +105,9 @@ def _copy(source: str, target: str) -> None:
 def _prune(path: str) -> None:
     """Remove empty folders, which `import` would take for packages."""
     if _is_folder(path):
-        for name in os.listdir(path):
-            _prune(path + "/" + name)
+        for entry, is_folder in _entries(path):
+            if is_folder:
+                _prune(entry)
         if not os.listdir(path):
             os.rmdir(path)
 
@@ -183,9 +193,10 @@ def set_aside(name: str) -> None:
     os.rename(_SCRATCH + "/aside", "/" + name)
 
 
-def keep(name: str) -> None:
-    """Stage a file of the firmware that has not changed."""
-    _copy(_HOME + "/" + name, _STAGE + "/" + name)
+def keep(names: "list[str]") -> None:
+    """Stage files of the firmware that have not changed."""
+    for name in names:
+        _copy(_HOME + "/" + name, _STAGE + "/" + name)
 
 
 def rehearse() -> None:
