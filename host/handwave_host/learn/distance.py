@@ -49,7 +49,7 @@ def squared(a: FeatureArray, b: FeatureArray) -> Ints:
     """The squared Euclidean distance from each of `a` to each of `b`."""
     # Single precision is exact here: every sum is a whole number under 2^24.
     x, y = (v.reshape(len(v), -1).astype(np.float32) for v in (a, b))
-    products: NDArray[np.float32] = x @ (-2 * y.T)
+    products = x @ (-2 * y.T)
     products += (x * x).sum(1)[:, None]
     products += (y * y).sum(1)
     return products.astype(np.int32)
@@ -61,7 +61,7 @@ def warp_band(queries: FeatureArray, templates: FeatureArray) -> Ints:
     columns = np.ascontiguousarray(queries[:, :FRAMES].transpose(1, 2, 0))
     apart = columns[_COLUMNS] - rows[:, None]
     apart *= apart
-    band = apart.sum(2, np.int16).astype(np.int32)
+    band: Ints = apart.sum(2, np.int16).astype(np.int32)
     before = np.full((_BAND, band.shape[2]), FAR, np.int32)
     before[RADIUS] = 0
     for row in band:

@@ -122,7 +122,7 @@ def edited(takes: list[Take], steps: list[list[Decision]]) -> tuple[list[Take], 
     """One file's takes after the steps, and the decisions that a change to the file overruled."""
     named = {take.name: take for take in takes}
     overruled = []
-    for step, decision in ((step, decision) for step in steps for decision in step):
+    for decision, many in ((decision, len(step) > 1) for step in steps for decision in step):
         take, label = named.get(decision.take), decision.label
         expected = {gist(text) for text in (decision.was, label) if text is not None}
         if not take or not decision.is_about(take) or gist(take.label) not in expected:
@@ -131,7 +131,7 @@ def edited(takes: list[Take], steps: list[list[Decision]]) -> tuple[list[Take], 
             del named[take.name]
         else:
             # Renaming many at once, as a whole gesture, does not vouch for each of them.
-            source = take.label_source if len(step) > 1 else take.label_source and GIVEN
+            source = take.label_source if many else take.label_source and GIVEN
             source = source if label else ""
             named[take.name] = replace(take, label=label, label_source=source)
     return list(named.values()), overruled

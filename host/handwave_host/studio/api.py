@@ -135,14 +135,14 @@ def takes() -> Json:
         {
             "id": entry.id,
             "name": entry.take.name,
-            "label": entry.take.label,
+            "label": take.label,
             "inferred": entry.take.label_source == "inferred",
             "cut": entry.take.name in cut,
             "seconds": round(entry.take.duration_s, 1),
             "file": names[entry.file],
         }
-        for entry in contents.entries.values()
-        if entry.take.label or entry.motion not in contents.labelled_motion
+        for take, entry in contents.takes.items()
+        if take.label or entry.motion not in contents.labelled_motion
     ]
     return {"takes": listed, "problems": contents.problems}
 
