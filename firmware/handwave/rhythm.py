@@ -17,23 +17,25 @@ _LONGEST = const(380)  # samples to find a period in; the ring also holds the re
 PERIOD_WORD = const(16)  # of a template: its gesture's period in samples, or 0 if unknown
 
 # Where `measure` leaves its results; a triple takes three places, for x, y and z.
-_SPREADS = const(0)  # rms about the mean
-_SPREAD = const(3)
-_SPEEDS = const(4)  # rms change from frame to frame
-_SPEED = const(7)
-_GRAVITY = const(8)  # the length of the mean
-_FAINT = const(9)  # the spread of a motion of 0.05 g
-_SLANT_UNIT = const(10)
-_SLANTS = const(11)  # the covariances xy, xz and yz
-_TURN_UNIT = const(14)
-_TURNS = const(15)  # the sense of rotation about each axis
-_G = const(18)
-_MEANS = const(19)
-_GYRO = const(24)  # added to any of the above
+_SLANT_UNIT = const(0)
+_SLANTS = const(1)  # the covariances xy, xz and yz
+_SPREADS = const(4)  # rms about the mean
+_SPREAD = const(7)
+_SPEEDS = const(8)  # rms change from frame to frame
+_SPEED = const(11)
+_GRAVITY = const(12)  # the length of the mean
+_FAINT = const(13)  # the spread of a motion of 0.05 g
+_SLOW = const(14)  # the spread of the mean over half a second
+_ROUGH = const(15)  # rms change of the change
+_RISE = const(16)  # the spread along the mean
+_AREA = const(17)  # 0 for motion along a line
+_AREA_UNIT = const(18)
+_TURN_UNIT = const(19)
+_TURNS = const(20)  # the sense of rotation about each axis
+_G = const(23)
+_MEANS = const(24)
+_GYRO = const(27)  # added to any of the first four
 
-# The variance that is noise, so that the shape of a sensor's rest counts for little.
-_ACCEL_NOISE = const(15)  # 0.03 g
-_GYRO_NOISE = const(164)  # 12 °/s
 _REST_ENERGY = const(30)  # a frame's, of 0.04 g or 20 °/s
 
 
@@ -41,24 +43,47 @@ def _triple(first: int, unit: int, scale: int) -> bytes:
     return bytes((first, unit, scale, 0, first + 1, unit, scale, 0, first + 2, unit, scale, 0))
 
 
-# The scales are the features' weights. What needs more weight than five bits hold is given twice.
+# The scales are the features' weights. The first six are the same in every posture.
 _ACCEL_RECIPE = (
-    _triple(_MEANS, _G, 12)
-    + bytes((_GRAVITY, _G, 15, 0))
-    + bytes((_SPREAD, _FAINT, 16, 38))  # size, 5 to a doubling
-    + bytes((_SPEED, _SPREAD, 100, 22)) * 2  # pace, 8 to a doubling
+    bytes((_SPREAD, _FAINT, 16, 38))  # size, 5 to a doubling
+    + bytes((_SLOW, _SPREAD, 20, 0))
+    + bytes((_ROUGH, _SPEED, 29, 0))
+    + bytes((_RISE, _SPREAD, 48, 0))
+    + bytes((_AREA, _AREA_UNIT, 36, 0))
+    + bytes((_SPEED, _SPREAD, 100, 22))  # pace, 8 to a doubling
+    + _triple(_MEANS, _G, 12)
+    + _triple(_SPEEDS, _SPEED, 16)
+    + _triple(_TURNS, _TURN_UNIT, 15)
     + _triple(_SPREADS, _SPREAD, 9)
     + _triple(_SLANTS, _SLANT_UNIT, 5)
-    + _triple(_SPEEDS, _SPEED, 22)
-    + _triple(_TURNS, _TURN_UNIT, 15) * 2
+    + bytes((_GRAVITY, _G, 15, 0))
 )
-SIZE = const(4)  # places among those features
-PACE = const(5)
-TURN = const(16)
-NO_TURN = const(15)
 _GYRO_RECIPE = _triple(_GYRO + _SPREADS, _GYRO + _SPREAD, 22) + _triple(
     _GYRO + _SLANTS, _GYRO + _SLANT_UNIT, 8
 )
+SIZE = const(0)  # its place among the features
+_MOST_DOUBT = const(150)
+
+
+def doubt(features: "array[int]") -> int:
+    """How much a window is like walking and chores, in any posture, as a squared distance. It is
+    negative for one that is plainly not.
+
+    Over a watch's and a wand's recordings of those, the five terms that are squared here centre on
+    0 and hardly depend on each other. Each weighs the more, the less it varies.
+    """
+    size = features[0] - 14
+    slow = features[1] - 12
+    rough = features[2] - 20
+    rise = features[3] - 13
+    unlike = (
+        (3 if size > 0 else 1) * size**2  # faint handling is everyday too
+        + 5 * (slow - (size + 1) // 2) ** 2
+        + 7 * (rough + (size + 2) // 5) ** 2
+        + 2 * (rise + slow) ** 2
+        + 5 * (features[4] - 17 - (slow + 2 * rough + 3 * rise + 4) // 8) ** 2
+    ) >> 2
+    return _MOST_DOUBT - unlike
 
 
 class Window:
@@ -74,13 +99,15 @@ class Window:
         self._channels = 6 if has_gyro else 3
         self._recipe = bytearray(_ACCEL_RECIPE + _GYRO_RECIPE if has_gyro else _ACCEL_RECIPE)
         self._frames = zeros("H", _FRAMES * SLOT)
-        self._measures = zeros("I", 2 * _GYRO)
+        self._measures = zeros("I", _GYRO + 8)
 
     def describe(self, end: int, known: int) -> bool:
         """Look at the `known` samples before number `end`. False if they hold no recent motion."""
+        if not kernel.stirs(0, self._ring, self._channels, end, known):
+            return False
         frames, measures = self._frames, self._measures
         count = min(_FRAMES, known // FRAME)
-        kernel.frame(self._ring, frames, self._channels, end, count)
+        kernel.frame(0, self._ring, frames, self._channels, end, count)
         burst = kernel.last_burst(0, frames, measures, self._channels, count)
         moving = (burst >> 8) - (burst & 255)
         self.length = moving * FRAME
@@ -88,9 +115,9 @@ class Window:
         if moving < _FEWEST_FRAMES or self.calm > _STALE:
             return False
         share_q16 = (65536 + moving // 2) // moving
-        energy = kernel.measure(frames, measures, burst, 0, share_q16, _ACCEL_NOISE)
+        energy = kernel.measure(share_q16, 0, frames, measures, burst, 0)
         if self._channels == 6:
-            energy += kernel.measure(frames, measures, burst, 3, share_q16, _GYRO_NOISE) >> 4
+            energy += kernel.measure(share_q16, 0, frames, measures, burst, 3) >> 4
         if energy < moving * _REST_ENERGY:
             return False
         kernel.quantise(0, 0, measures, self._recipe, self.features, len(self._recipe) // 4)
@@ -99,7 +126,7 @@ class Window:
     def period_q4(self, end: int, length: int) -> int:
         """The period of the `length` samples before number `end`, in sixteenths of a sample; 0 if
         they do not repeat."""
-        return kernel.period_q4(0, self._ring, self._channels, end, min(length, _LONGEST))
+        return kernel.period_q4(0, 0, self._ring, self._channels, end, min(length, _LONGEST))
 
 
 class WindowSearch(Search):
@@ -115,4 +142,4 @@ class WindowSearch(Search):
         if len(query) != kernel.FEATURES:
             raise ValueError("not a window")
         templates, top = self._templates, self.top
-        kernel.scan(0, query, templates.words, len(templates), top, len(top))
+        kernel.scan(0, 0, query, templates.words, len(templates), top, len(top))

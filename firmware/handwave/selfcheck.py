@@ -26,7 +26,7 @@ KNOWN = {
     "describe": 0x2419B358,
     "search": 0x0A58FC61,
     "vote": 0x0029A000,
-    "rhythm": 0x32F09273,
+    "rhythm": 0x33D2BEFE,
     "mounting": 0x1EEF20AA,
 }
 

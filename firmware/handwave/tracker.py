@@ -7,7 +7,7 @@ from .event import Event
 from .judge import Judge
 from .kernels.rhythm import PAUSE_FRAMES
 from .kernels.segment import CLOCK_MASK
-from .rhythm import FRAME, PERIOD_WORD, Window, WindowSearch
+from .rhythm import FRAME, PERIOD_WORD, Window, WindowSearch, doubt
 from .segmenter import Segmenter
 from .table import WORDS, Table
 from .viper import const
@@ -21,15 +21,16 @@ _LONG_AGO = const(1024)
 _EDGES = const(6)  # by this much, whole frames overstate a motion's length
 _ENDED = const(16)  # more calm than this, and the next event may be the last
 
-# What starts a gesture: two windows in a row that average half of its limit, of motion that is
-# long or has several strokes; or four within the limit, of motion that is long and repeats.
-_FAR_WINDOWS = const(4)
+# Each window adds to a gesture's score, or takes from it: two thirds of the limit, less its
+# distance and its doubt. Scores are in hundredths of the limit.
+_EVEN = const(67)
+_ENOUGH = const(40)
+_AMID = const(-70)  # the score to start from, where other motion ran into the gesture
+_MOST = const(200)
 _LONG = const(88)  # few one-shot gestures last 1.76 s
 _SEVERAL_Q4 = const(40)  # three strokes, less their faint start and end
-_TWO_Q4 = const(26)
 _SLOW = const(85)  # a taught period that no stride has
 _STRIDE_Q4 = const(64 << 4)
-_PUZZLED = const(150)  # after this long, a period is sought only once a second, as it costs more
 
 
 def _strokes_q4(length: int, period_q4: int) -> int:
@@ -95,9 +96,10 @@ class Tracker:
         self.wait = HOP
         self._known = 0  # the samples in the ring that follow each other
         self._candidate = _NONE  # the gesture that the latest windows agree on
-        self._span = self._agreeing = self._distance = 0  # its age, windows and last distance
+        self._span = self._score = 0  # its age and score
+        self._gain = 0  # what the latest window adds to a score
         self._running = _NONE
-        self._length = self._due = 0
+        self._length = self._lead = self._due = 0  # its age, its score, the time to its next event
         self._idle = _LONG_AGO  # since the last motion that a running gesture claimed
 
     def gap(self) -> None:
@@ -122,10 +124,14 @@ class Tracker:
 
     def advance(self, samples: int, look: bool) -> Event | None:
         """With `look`, a window is judged now, however recent the last."""
-        self._known = min(self._known + samples, _LONG_AGO)
-        self._idle = min(self._idle + samples, _LONG_AGO)
-        self._span = min(self._span + samples, _LONG_AGO)
-        self._due = max(self._due - samples, 0)
+        if self._known < _LONG_AGO:
+            self._known += samples
+        if self._idle < _LONG_AGO:
+            self._idle += samples
+        if self._span < _LONG_AGO:
+            self._span += samples
+        if self._due > 0:
+            self._due -= samples
         self.wait -= samples
         if not self.wait:
             self.wait = HOP
@@ -144,36 +150,41 @@ class Tracker:
         return None if self._running == _NONE else self._report(True)
 
     def _look(self) -> Event | None:
-        window, verdict = self._window, self._verdict
-        gesture = self._judge_window()
+        window = self._window
+        moves = window.describe(self._segmenter.clock, self._known)
+        gesture = self._judge_window() if moves else _NONE
 
-        if gesture != _NONE and gesture == self._running:
+        if gesture == _NONE:
             self._candidate = _NONE
-            if self._counter.trusted and self._too_fast(gesture, self._counter.period_q4):
+        elif gesture == self._running:
+            self._candidate = _NONE
+            self._lead = min(self._lead + self._gain, _MOST)
+            counter = self._counter
+            if self._lead < 0 or (counter.trusted and self._too_fast(gesture, counter.period_q4)):
                 return self._report(True)
             self._claim()
-            return None if self._due or window.calm > _ENDED else self._report(False)
-
-        if gesture != self._candidate or window.calm + window.length < self._parted():
+            return None if self._due > 0 or window.calm > _ENDED else self._report(False)
+        elif gesture != self._candidate or window.calm + window.length < self._parted():
             self._candidate = gesture
             self._span = window.calm + window.length
-            self._agreeing = 0
-        close = self._agreeing > 0 and self._distance + verdict.distance <= verdict.limit
-        self._agreeing = min(self._agreeing + 1, _FAR_WINDOWS)
-        self._distance = verdict.distance
+            self._score = self._gain + (_AMID if self._span > _LONG else 0)
+        else:
+            self._score = min(max(self._score, _AMID) + self._gain, _MOST)
+            if self._running == _NONE and self._score >= _ENOUGH:
+                return self._start()
 
-        if self._running != _NONE:
-            # Slow strokes have long pauses between them.
-            patience = max(_SECOND, min(self._counter.period_q4 >> 4, 2 * _SECOND))
-            return self._report(True) if self._idle >= patience else None
-        return self._start() if gesture != _NONE and self._convinced(close) else None
+        if self._running == _NONE or self._idle < _SECOND:
+            return None
+        # Slow strokes have long pauses between them.
+        patience = min(self._counter.period_q4 >> 4, 2 * _SECOND)
+        return self._report(True) if self._idle >= patience else None
 
     def _judge_window(self) -> int:
-        """The number of the gesture that accepts the window ending now, or _NONE."""
+        """The number of the gesture that accepts the window, or _NONE."""
         window, verdict, closest = self._window, self._verdict, self.closest
-        if not window.describe(self._segmenter.clock, self._known):
-            return _NONE
         winner = self._judge.decide(window.features, verdict)
+        doubted = verdict.distance + max(0, doubt(window.features))
+        self._gain = _EVEN - 100 * doubted // (verdict.limit or 1)
         if closest.nearest is None or verdict.distance < closest.distance:
             closest.nearest = verdict.nearest
             closest.distance = verdict.distance
@@ -185,36 +196,32 @@ class Tracker:
         """A burst younger than this began after a pause that followed the candidate's start."""
         return min(self._span - PAUSE_FRAMES * FRAME, _LONG - _ENDED)
 
-    def _convinced(self, close: bool) -> bool:
-        if not close and self._agreeing < _FAR_WINDOWS:
-            return False
-        if self._span > _PUZZLED:
-            if self._due:
-                return False
-            self._due = _SECOND - HOP // 2
-        length = self._span - self._window.calm
-        edge = _EDGES if length < _LONG else 0  # a brief motion's rise and fall hide its period
-        end = self._segmenter.clock - self._window.calm
-        period_q4 = self._window.period_q4(end - edge, length - 2 * edge)
-        if self._too_fast(self._candidate, period_q4):
-            return False
-        strokes_q4 = _strokes_q4(length - _EDGES, period_q4)
-        if close:
-            return length >= _LONG or strokes_q4 >= _SEVERAL_Q4
-        return length >= _LONG and strokes_q4 >= _TWO_Q4
-
     def _too_fast(self, gesture: int, period_q4: int) -> bool:
         """A window holds too little of a slow stroke to tell it from walking. The period can."""
         return 0 < period_q4 < _STRIDE_Q4 and self._periods[gesture] >= _SLOW
 
-    def _start(self) -> Event:
+    def _start(self) -> Event | None:
+        """The candidate's first event, unless its strokes are too few or too fast."""
+        length = self._span - self._window.calm
+        period_q4 = self._period_q4(self._window.calm, length)
+        if self._too_fast(self._candidate, period_q4):
+            self._score = _AMID
+            return None
+        if length < _LONG and _strokes_q4(length - _EDGES, period_q4) < _SEVERAL_Q4:
+            return None
         self._running, self._candidate = self._candidate, _NONE
         self._counter.restart(self._periods[self._running])
         self._event.start_ms = ((self._segmenter.clock - self._span) & CLOCK_MASK) * _MS
         self._length = 0
+        self._lead = _MOST
         self._idle = self._span
         self._claim()
-        return self._report(False)
+        return self._report(False, period_q4)
+
+    def _period_q4(self, ago: int, length: int) -> int:
+        edge = _EDGES if length < _LONG else 0  # a brief motion's rise and fall hide its period
+        length = min(length, self._known - ago)
+        return self._window.period_q4(self._segmenter.clock - ago - edge, length - 2 * edge)
 
     def _claim(self) -> None:
         """The window's motion is the running gesture's."""
@@ -226,11 +233,11 @@ class Tracker:
         self._length = min(self._length + more, CLOCK_MASK)
         self._idle -= more
 
-    def _report(self, stopped: bool) -> Event:
+    def _report(self, stopped: bool, period_q4: int = _NONE) -> Event:
         event, length = self._event, self._length
-        end = self._segmenter.clock - self._idle
-        known = min(length, self._known - self._idle)
-        self._counter.update(length - _EDGES, self._window.period_q4(end, known))
+        if period_q4 == _NONE:
+            period_q4 = self._period_q4(self._idle, length)
+        self._counter.update(length - _EDGES, period_q4)
         event.duration_ms = length * _MS
         event.repetitions = self._counter.strokes
         event.stopped = stopped

@@ -9,6 +9,7 @@ from array import array
 import numpy as np
 import pytest
 
+from benchmarks.cost.native import seconds
 from benchmarks.cost.rig import ARCHITECTURES, Rig
 from handwave.kernels import rhythm as kernels
 from handwave.kernels.segment import CLOCK, CLOCK_MASK, RING
@@ -74,6 +75,14 @@ def test_strokes_are_counted_within_one_in_ten(per_s):
     assert events[-1][1].repetitions == pytest.approx(strokes, rel=0.1)
 
 
+@pytest.mark.parametrize("label", ["stir", "squat", "hammer"])
+def test_slow_and_faint_strokes_are_named_as_soon(label):
+    table, motion = Table(), Ongoing(label, 10, 0.3)
+    add_repeating(table, {label: make_takes([motion], 3)})
+    for seed in 1, 2, 3:
+        assert run(table, [1.0, motion], burst=5, seed=seed)[0][0] - 1 <= 2.5
+
+
 @pytest.mark.parametrize("strokes", [3, 10])
 def test_a_shake_is_a_shake_however_long(strokes):
     events = run(mixed(), [1.0, Ongoing("shake", strokes / 3.5, 3.5), 2.0])
@@ -105,6 +114,21 @@ def test_one_shots_stay_quiet_during_a_repeating_gesture_even_if_they_refuse_not
 @pytest.mark.parametrize("motion", ["walking", "fidgeting", "hammer", "wring"])
 def test_untaught_motion_is_refused(motion):
     assert not [e for _, e in run(mixed(), [Ongoing(motion, 20)]) if e.repeating]
+
+
+def test_a_slow_gesture_ends_where_walking_takes_over():
+    events = run(mixed(), [1.0, Ongoing("squat", 8), Ongoing("walking", 15)], burst=5)
+    assert gestures(events) == ["squat"]
+    assert events[-1][0] < 13
+
+
+def test_rest_costs_next_to_nothing_and_motion_stays_in_its_budget():
+    table = Table()
+    add_repeating(table, {label: make_takes([Ongoing(label, 7)], 3) for label in RHYTHMS})
+    stream = make_stream([6.0, Ongoing("squat", 9), Ongoing("shake", 3)], 1)
+    each_second = seconds(table, stream.take, "xtensawin")
+    assert np.median(each_second[2:6]) < 45_000
+    assert max(each_second[2:]) < 300_000
 
 
 def test_classify_knows_both_kinds():
@@ -155,7 +179,7 @@ def test_the_boards_agree_at_extreme_inputs(arch):
     expected = results()
     with Rig(arch, high=True).swapped(kernels) as rig:
         assert results() == expected
-    assert len(rig.instructions) == 6
+    assert len(rig.instructions) == 7
 
 
 def test_micropython_agrees_and_allocates_nothing(micropython, tmp_path):

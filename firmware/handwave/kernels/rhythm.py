@@ -10,24 +10,48 @@ from ..viper import const, micropython, ptr8, ptr16, ptr32
 FEATURES = const(30)
 _WORDS = const(17)
 _INDEX_BITS = const(11)
+_INDEX_MASK = const(0x7FF)
 _FAR = const(0x3FFFF)
 _RING_MASK = const(4095)
+# The variance that is noise, so that the shape of a sensor's rest counts for little.
+_ACCEL_NOISE = const(15)  # 0.03 g
+_GYRO_NOISE = const(164)  # 12 °/s
+_STIR = const(40)  # squared: 0.05 g or 25 °/s
 _TREMOR_STEP = const(24)  # from frame to frame: 12 mg or 3 °/s, summed over the axes
 PAUSE_FRAMES = const(7)  # this much calm parts two bursts
+_STEP = const(48)  # six frames, about a step of walking
 _SECOND = const(50)  # in samples
 _SHORTEST_PERIOD = const(8)
 _LONGEST_LAG = const(220)
-_PAIRS = const(16)
+_PAIRS = const(12)
 _DIP_Q8 = const(115)  # a dip must fall below this share of the mean difference
 
 
 @micropython.viper
-def frame(ring: ptr16, frames: ptr16, channels: int, end: int, count: int) -> int:
+def stirs(v: int, ring: ptr16, channels: int, end: int, known: int) -> int:
+    """Whether any of the last 1.3 s differs much from the sample before number `end`, or is not
+    among the `known` ones."""
+    now = ((end - 1) & 511) << 3
+    then = now
+    for gap in range(16, 96, 8):  # uneven, so that they never all meet one phase
+        then = (then - gap) & _RING_MASK
+        apart = 0
+        for channel in range(channels):
+            v = (ring[then + channel] - ring[now + channel]) >> (4 if channel < 3 else 6)
+            apart += v * v
+        if apart > _STIR:
+            return 1
+    return 1 if known < 66 else 0
+
+
+@micropython.viper
+def frame(at: int, ring: ptr16, frames: ptr16, channels: int, end: int, count: int) -> int:
     """Average the samples before number `end`, four at a time, into `count` frames."""
     stop = count << 3
     for channel in range(channels):
         at = (((end - (count << 2)) & 511) << 3) + channel
-        for i in range(channel, stop, 8):
+        i = channel
+        while i < stop:
             frames[i] = (
                 ring[at & _RING_MASK]
                 + ring[(at + 8) & _RING_MASK]
@@ -35,6 +59,7 @@ def frame(ring: ptr16, frames: ptr16, channels: int, end: int, count: int) -> in
                 + ring[(at + 24) & _RING_MASK]
             ) >> 2
             at += 32
+            i += 8
     return 0
 
 
@@ -69,9 +94,9 @@ def last_burst(v: int, frames: ptr16, steps: ptr32, channels: int, count: int) -
 
 
 @micropython.viper
-def measure(frames: ptr16, out: ptr32, burst: int, channel: int, share_q16: int, noise: int) -> int:
-    """The measures of one sensor over a burst, into `out` from 8 * channel on. Return its
-    energy. `share_q16` is one over the burst's length, of at least 6 frames.
+def measure(v: int, i: int, frames: ptr16, out: ptr32, burst: int, channel: int) -> int:
+    """The measures of one sensor over a burst, into `out`. Return its energy. `v` comes as 2^16
+    over the burst's length, of at least 6 frames.
 
     Values are cut to 12 bits (128 to the g, 1 to the °/s), so a sum of products over three axes and
     24 frames stays under 1.3e9. The measures are named in `handwave.rhythm`.
@@ -86,50 +111,93 @@ def measure(frames: ptr16, out: ptr32, burst: int, channel: int, share_q16: int,
         my += frames[i + 1]
         mz += frames[i + 2]
         i += 8
-    mx = ((mx >> 4) * share_q16) >> 16
-    my = ((my >> 4) * share_q16) >> 16
-    mz = ((mz >> 4) * share_q16) >> 16
+    mx = ((mx >> 4) * v) >> 16
+    my = ((my >> 4) * v) >> 16
+    mz = ((mz >> 4) * v) >> 16
 
+    # Up is the mean, cut to 1.3 g an axis.
+    up_x = 165 if mx > 2213 else mx - 2048 if mx > 1883 else -165
+    up_y = 165 if my > 2213 else my - 2048 if my > 1883 else -165
+    up_z = 165 if mz > 2213 else mz - 2048 if mz > 1883 else -165
     xx = yy = zz = xy = xz = yz = dxx = dyy = dzz = turn_x = turn_y = turn_z = 0
-    x = (frames[first] >> 4) - mx
-    y = (frames[first + 1] >> 4) - my
-    z = (frames[first + 2] >> 4) - mz
+    dx = dy = dz = sum_x = sum_y = sum_z = smooth = slow = rise = 0
+    step_end = first + _STEP
     i = first
     while i < stop:
-        dx = (frames[i] >> 4) - mx - x
-        dy = (frames[i + 1] >> 4) - my - y
-        dz = (frames[i + 2] >> 4) - mz - z
-        x += dx
-        y += dy
-        z += dz
+        x = (frames[i] >> 4) - mx
+        y = (frames[i + 1] >> 4) - my
+        z = (frames[i + 2] >> 4) - mz
         xx += x * x
         yy += y * y
         zz += z * z
         xy += x * y
         xz += x * z
         yz += y * z
-        dxx += dx * dx
-        dyy += dy * dy
-        dzz += dz * dz
-        turn_x += y * dz - z * dy
-        turn_y += z * dx - x * dz
-        turn_z += x * dy - y * dx
         i += 8
+        if channel:
+            continue
 
+        v = (x * up_x + y * up_y + z * up_z) >> 8
+        rise += v * v
+        sum_x += x
+        sum_y += y
+        sum_z += z
+        if i > step_end:
+            sum_x -= (frames[i - _STEP - 8] >> 4) - mx
+            sum_y -= (frames[i - _STEP - 7] >> 4) - my
+            sum_z -= (frames[i - _STEP - 6] >> 4) - mz
+        slow += (sum_x * sum_x + sum_y * sum_y + sum_z * sum_z) >> 5
+        if i < stop:
+            v = (frames[i] >> 4) - mx - x
+            smooth += v * dx
+            dx = v
+            v = (frames[i + 1] >> 4) - my - y
+            smooth += v * dy
+            dy = v
+            v = (frames[i + 2] >> 4) - mz - z
+            smooth += v * dz
+            dz = v
+            dxx += dx * dx
+            dyy += dy * dy
+            dzz += dz * dz
+            turn_x += y * dz - z * dy
+            turn_y += z * dx - x * dz
+            turn_z += x * dy - y * dx
+
+    noise = _GYRO_NOISE if channel else _ACCEL_NOISE
     energy = xx + yy + zz + count * noise
-    at = channel << 3
-    out[at] = xx
-    out[at + 1] = yy
-    out[at + 2] = zz
-    out[at + 3] = energy
-    out[at + 4] = dxx
-    out[at + 5] = dyy
-    out[at + 6] = dzz
-    out[at + 7] = dxx + dyy + dzz + count * (noise >> 1)
-    out[at + 8] = (mx - 2048) * (mx - 2048) + (my - 2048) * (my - 2048) + (mz - 2048) * (mz - 2048)
-    out[at + 9] = count * 41  # the energy of 0.05 g
-    # Square roots, bit by bit. The gyroscope's features need only the first four.
-    for i in range(at, at + (4 if channel else 10)):
+    at = 27 if channel else 0
+    # What has a sign is stored above a bound of its size.
+    v = (energy >> 1) + 1
+    out[at] = v
+    out[at + 1] = v + xy
+    out[at + 2] = v + xz
+    out[at + 3] = v + yz
+    out[at + 4] = xx
+    out[at + 5] = yy
+    out[at + 6] = zz
+    out[at + 7] = energy
+    if not channel:
+        v = dxx + dyy + dzz + count * (noise >> 1)
+        out[8] = dxx
+        out[9] = dyy
+        out[10] = dzz
+        out[11] = v
+        out[12] = (mx - 2048) * (mx - 2048) + (my - 2048) * (my - 2048) + (mz - 2048) * (mz - 2048)
+        out[13] = count * 41  # the energy of 0.05 g
+        out[14] = slow
+        out[15] = (v >> 1) - (smooth >> 1)
+        out[16] = rise + count * (noise >> 3)
+        v = 0
+        while energy >> v >> 14:
+            v += 1
+        x = (xx >> v) * ((yy + zz) >> v) + (yy >> v) * (zz >> v)
+        x -= (xy >> v) * (xy >> v) + (xz >> v) * (xz >> v) + (yz >> v) * (yz >> v)
+        out[17] = x if x > 0 else 0
+        out[18] = energy >> v
+
+    # Square roots, bit by bit.
+    for i in range(at + 4, at + (8 if channel else 18)):
         x = out[i]
         y = 0
         z = 1 << (30 if x >> 20 else 18)
@@ -142,23 +210,16 @@ def measure(frames: ptr16, out: ptr32, burst: int, channel: int, share_q16: int,
             z >>= 2
         out[i] = y
 
-    # What has a sign is stored above a bound of its size.
-    bound = (energy >> 1) + 1
-    out[at + 10] = bound
-    out[at + 11] = bound + xy
-    out[at + 12] = bound + xz
-    out[at + 13] = bound + yz
-    if channel:
-        return energy - count * noise
-    bound = (((out[at + 3] + 1) * (out[at + 7] + 1)) >> 1) + 1
-    out[at + 14] = bound
-    out[at + 15] = bound + (turn_x >> 1)
-    out[at + 16] = bound + (turn_y >> 1)
-    out[at + 17] = bound + (turn_z >> 1)
-    out[at + 18] = 128
-    out[at + 19] = mx - 1883 if mx > 1883 else 0  # from -1.3 g
-    out[at + 20] = my - 1883 if my > 1883 else 0
-    out[at + 21] = mz - 1883 if mz > 1883 else 0
+    if not channel:
+        v = (((out[7] + 1) * (out[11] + 1)) >> 1) + 1
+        out[19] = v
+        out[20] = v + (turn_x >> 1)
+        out[21] = v + (turn_y >> 1)
+        out[22] = v + (turn_z >> 1)
+        out[23] = 128
+        out[24] = up_x + 165
+        out[25] = up_y + 165
+        out[26] = up_z + 165
     return energy - count * noise
 
 
@@ -196,14 +257,17 @@ def quantise(mark: int, target: int, measures: ptr32, recipe: ptr8, out: ptr8, c
 
 
 @micropython.viper
-def scan(v: int, query: ptr8, words: ptr32, count: int, top: ptr32, k: int) -> int:
+def scan(v: int, word: int, query: ptr8, words: ptr32, count: int, top: ptr32, k: int) -> int:
     """Keep in `top` the k templates nearest to `query`, a feature a byte, by squared distance.
 
-    It reads only the words that a repeating template uses, in a third of the general search's time.
+    It starts at the last search's nearest, which is likely near again and so cuts the others short.
     """
+    template = top[0] & _INDEX_MASK
     for i in range(k):
         top[i] = _FAR << _INDEX_BITS
-    for template in range(count):
+    for _ in range(count):
+        if template >= count:
+            template = 0
         left = best = top[k - 1] >> _INDEX_BITS
         at = 0
         i = template * _WORDS
@@ -230,11 +294,12 @@ def scan(v: int, query: ptr8, words: ptr32, count: int, top: ptr32, k: int) -> i
                 if v < word:
                     top[i] = v
                     v = word
+        template += 1
     return 0
 
 
 @micropython.viper
-def period_q4(v: int, ring: ptr16, channels: int, end: int, length: int) -> int:
+def period_q4(v: int, a: int, ring: ptr16, channels: int, end: int, length: int) -> int:
     """The period, in sixteenths of a sample, of the `length` samples before number `end`; 0 if they
     do not repeat.
 
@@ -258,16 +323,14 @@ def period_q4(v: int, ring: ptr16, channels: int, end: int, length: int) -> int:
         right = 0
         for pair in range(_PAIRS):
             # Unevenly spaced, so that they never all meet one phase.
-            a = ((end - 1 - ((pair * (pair + 17) * reach) >> 9)) & 511) << 3
+            a = ((end - 1 - ((pair * (pair + 34) * reach) >> 9)) & 511) << 3
             if pair & 1:
                 a += channels - 3  # the sensors take turns
             b = (a - (lag << 3)) & _RING_MASK
             v = (ring[a] - ring[b]) >> 4
-            right += v * v
-            v = (ring[a + 1] - ring[b + 1]) >> 4
-            right += v * v
-            v = (ring[a + 2] - ring[b + 2]) >> 4
-            right += v * v
+            y = (ring[a + 1] - ring[b + 1]) >> 4
+            a = (ring[a + 2] - ring[b + 2]) >> 4
+            right += v * v + y * y + a * a
         right >>= 6
         if right >> 20:
             right = 1 << 20
@@ -286,9 +349,10 @@ def period_q4(v: int, ring: ptr16, channels: int, end: int, length: int) -> int:
             while pull + (weight >> 1) < 0 and found > (before - left_gap) << 4:
                 pull += weight
                 found -= 1
-            depth_q8 = 0
-            low = middle - ((fall - rise) >> 3 if fall > rise else (rise - fall) >> 3)
-            while depth_q8 < best_q8 and depth_q8 * ((total >> 8) + 1) < low * before:
+            low = (middle - ((fall - rise) >> 3 if fall > rise else (rise - fall) >> 3)) * before
+            depth_q8 = v = 0
+            while v < low and depth_q8 < best_q8:
+                v += (total >> 8) + 1
                 depth_q8 += 1
             if depth_q8 < best_q8:
                 best = found

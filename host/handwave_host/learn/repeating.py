@@ -15,8 +15,8 @@ from handwave_host.learn.windows import as_templates, is_repeating, runs_of, win
 from handwave_host.progress import track
 from handwave_host.take import Take
 
-TEMPLATES_EACH = 12
-_DEFAULT_MOST = 72  # the board searches them twice a second
+TEMPLATES_EACH = 10
+_DEFAULT_MOST = 60  # the board searches them twice a second
 
 _RATE = Table.rate_hz
 _HOP = 6  # closer than the board's windows, so that a short take shows every phase
@@ -27,16 +27,11 @@ _MOST_WINDOWS = 800
 _AMPLE_S = 5  # of motion, in which a rhythm would have shown
 _TAKES_ASKED = 9
 
-# Squared distances. A window is close to a gesture within _ALIKE, and further where the gesture's
-# takes differ or no everyday motion is like it. The limit is twice that.
-_ALIKE = 59
-_MOST_CLOSE = 310
-_FAINTER = (
-    3  # steps of size: a motion under two thirds of the gesture's is a lull, or a change of grip
-)
-
-# Walking and chores seldom pass these steps of size (0.4 g), pace and turn.
-_EVERYDAY = np.array([15, 21, 5])
+# Squared distances.
+_ALIKE = 20  # between windows of one steady motion
+_MOST_SPREAD = 100  # between takes, that a limit follows
+_LEAST_LIMIT = 195
+_FAINTER = 3  # steps of size: under two thirds of the gesture's is a lull, or a change of grip
 
 
 @dataclass(frozen=True)
@@ -118,18 +113,26 @@ def _learn(label: str, takes: Sequence[Take], table: Table) -> _Gesture:
     same_take = numbers[:, None] == numbers
     overlap = same_take & (np.abs(ends[:, None] - ends) < _WINDOW_S * _RATE)
     again = np.where(overlap, np.inf, apart).min(1)
-    usual = again <= max(1.5 * np.median(again), _ALIKE / 3)
+    usual = again <= max(1.5 * np.median(again), _ALIKE)
     windows = windows[usual]
 
     across = np.where(same_take, np.inf, apart)[usual][:, usual].min(1)
-    spread = np.median(across) if np.isfinite(across).all() else _ALIKE
-    close = _ALIKE + 0.36 * min(spread, 2 * _ALIKE) + _strangeness(windows) / 2
+    spread = np.median(across) if np.isfinite(across).all() else 3 * _ALIKE
 
-    # Early in a run only short periods can show. Later one may be read at its double.
-    late = [run.periods[len(run.periods) // 2 :] for take in sound for run in runs[take]]
-    periods = [period for some in late for period in some if period]
-    period = round(np.percentile(periods, 35)) if len(periods) > 2 else 0
-    return _Gesture(label, windows, 2 * round(min(close, _MOST_CLOSE)), period)
+    # A period is more often read at its double than at its half.
+    periods = [period for take in sound for run in runs[take] for period in run.periods]
+    found = [period for period in periods if period]
+    period = round(np.percentile(found, 35)) if 3 * len(found) > len(periods) else 0
+    return _Gesture(label, windows, _limit(windows, float(spread)), period)
+
+
+def _limit(windows: FeatureArray, spread: float) -> int:
+    """`spread` is the usual distance from a window to the nearest of another take."""
+    doubt = float(np.median([rhythm.doubt(window) for window in windows.tolist()]))
+    # A gesture that is itself like walking needs room for its doubt. One that is nothing like it
+    # can be given some at no risk.
+    room = max(0, 1.5 * (doubt - 100), min(-0.3 * doubt, 70))
+    return round(_LEAST_LIMIT + 1.35 * min(spread, _MOST_SPREAD) + room)
 
 
 def _stroke_windows(
@@ -157,13 +160,6 @@ def _stroke_windows(
     return windows[kept], numbers[kept], ends[kept]
 
 
-def _strangeness(windows: FeatureArray) -> float:
-    """The squared distance of a gesture from everyday motion, in whatever posture that comes."""
-    turns = np.linalg.norm(windows[:, rhythm.TURN : rhythm.TURN + 3] - rhythm.NO_TURN, axis=1)
-    beyond = np.column_stack([windows[:, rhythm.SIZE], windows[:, rhythm.PACE], turns]) - _EVERYDAY
-    return float(np.percentile(np.square(beyond.clip(0)) @ [1, 2, 2], 25))
-
-
 def _guards(gestures: list[_Gesture], background: Sequence[Take], table: Table) -> FeatureArray:
     """The windows of `background` that a gesture would accept, and that can be told from it."""
     takes = track(background, "Measuring background")
@@ -175,7 +171,7 @@ def _guards(gestures: list[_Gesture], background: Sequence[Take], table: Table) 
         return windows
     nearest = np.array([squared(windows, gesture.windows).min(1) for gesture in gestures]).T
     accepted = (nearest <= [gesture.limit for gesture in gestures]).any(1)
-    return np.asarray(windows[accepted & (nearest.min(1) > _ALIKE / 5)])
+    return np.asarray(windows[accepted & (nearest.min(1) > _ALIKE / 2)])
 
 
 def _some(takes: Sequence[Take], most: int = _TAKES_ASKED) -> Sequence[Take]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from handwave import tracker
 from handwave.errors import HandwaveError
 from handwave.table import BACKGROUND, Table
 from handwave_host.learn import classify, replay
@@ -12,6 +13,7 @@ from handwave_host.learn.measuring import blank_table
 from handwave_host.learn.repeating import add_repeating, repeating_gestures
 from handwave_host.learn.windows import is_repeating
 from handwave_host.sim.gestures import GESTURES, Conditions, Ongoing, make_stream, make_takes
+from handwave_host.take import Take
 
 NO_GYRO = Conditions(gyro=False)
 
@@ -44,6 +46,14 @@ def test_slow_one_shots_and_streams_of_them_do_not_repeat():
     assert not [take.label for take in takes if is_repeating(take, Table())]
 
 
+def test_a_rhythm_shows_through_friction():
+    random = np.random.default_rng(0)
+    for take in make_takes([Ongoing("stir", 5)], 3, conditions=NO_GYRO):
+        scraping = random.normal(0, 0.7, take.samples.shape)
+        scraping[np.r_[:50, -50:0]] = 0
+        assert is_repeating(replace(take, samples=take.samples + scraping), blank_table([take]))
+
+
 def test_short_takes_repeat_when_told_to():
     takes = make_takes([Ongoing("shake", 1.2)], 3)
     assert not repeating_gestures(takes, Table())
@@ -73,6 +83,34 @@ def test_limits_widen_where_takes_differ():
         return taught(make_takes([Ongoing("wave", 4)], 3, conditions=conditions)).limits[0]
 
     assert limit(Conditions(grip_deg=25, variation=2)) > limit(Conditions(grip_deg=1)) + 20
+
+
+def steps(seed, per_s, jolt_g, label=""):
+    """An arm that hangs along z and bobs. With a jolt at each step, it also swings: a walk."""
+    random, times_s = np.random.default_rng(seed), np.arange(500) / 50
+    phase = 2 * np.pi * per_s * random.uniform(0.9, 1.1) * times_s
+    samples = np.outer(np.sin(phase), [0.05, 0.05, 0.25]) + np.array([0, 0, 1])
+    samples += jolt_g * np.column_stack([np.sin(phase / 2), np.cos(phase / 2), np.sin(2 * phase)])
+    return Take(f"{label}{seed}", times_s, samples + random.normal(0, 0.06, (500, 3)), label)
+
+
+@pytest.mark.parametrize("turn", [[0, 1, 2], [1, 2, 0], [2, 0, 1]])
+def test_walking_in_a_gentle_gestures_own_posture_is_refused(turn, monkeypatch):
+    def turned(per_s, jolt_g, seeds, label=""):
+        takes = [steps(seed, per_s, jolt_g, label) for seed in seeds]
+        return [replace(take, samples=take.samples[:, turn]) for take in takes]
+
+    table = taught(turned(1.2, 0.06, range(3), "bob"))
+    walks = turned(1.7, 0.15, range(3, 6))
+    assert all(labels(table, [take]) for take in turned(1.2, 0.06, range(3, 6)))
+    assert not labels(table, walks)
+    monkeypatch.setattr(tracker, "doubt", lambda _: 0)
+    assert labels(table, walks)
+
+
+def test_walking_can_itself_be_taught():
+    table = taught([steps(seed, 1.7, 0.15, "walk") for seed in range(3)])
+    assert all(labels(table, [steps(seed, 1.7, 0.15)]) for seed in range(3, 6))
 
 
 def test_background_stands_guard():
