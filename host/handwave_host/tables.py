@@ -12,7 +12,7 @@ from handwave_host.files import PathLike, replacing
 # What a Recognizer keeps beside its templates, as (bytes, words): measured on MicroPython's 32-bit
 # and 64-bit unix builds.
 _ALWAYS = (30_600, 2_850)
-_FOR_REPEATING = (4_000, 800)
+_FOR_REPEATING = (4_000, 930)
 _FOR_A_GESTURE = (0, 16)
 
 

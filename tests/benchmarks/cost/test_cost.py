@@ -76,7 +76,7 @@ def test_a_dozen_gestures_fit_their_bytes(interpreter, dozen, tmp_path):
 def test_a_dozen_gestures_are_named_in_a_small_heap_beside_a_program(interpreter, dozen, tmp_path):
     """For a board's word size, set HANDWAVE_MICROPYTHON to a 32-bit build."""
     word = interpreted.heap_bytes(dozen, tmp_path).word
-    heap_kib = {4: 64 + 2, 8: 80 + 3}[word]  # the extra is less than the stand-in hardware takes
+    heap_kib = {4: 64 + 2, 8: 80 + 3}[word]  # the extra is what the stand-in hardware takes
     take = make_stream([1.0, *(step for label in DOZEN for step in (label, 1.0))]).take
     files = tmp_path / "table", tmp_path / "samples"
     files[0].write_bytes(dozen.data)

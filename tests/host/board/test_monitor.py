@@ -16,8 +16,9 @@ LABEL = "a \"b\", 'c'\r\n\x04\x1b[2J ü 円 🪄"
 
 
 def test_events_and_refusals_pass_whole_and_the_program_restarts(
-    board, three_gestures, mpremote, hear, tmp_path
+    make_board, deployed_flash, three_gestures, mpremote, hear, tmp_path
 ):
+    board = make_board(flash=deployed_flash)
     table = load_table(three_gestures)
     table.labels[table.labels.index("flick")] = LABEL
     (tmp_path / "main.py").write_text("import time\nwhile True: print('mine'); time.sleep(0.1)")
