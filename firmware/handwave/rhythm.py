@@ -12,7 +12,7 @@ from .viper import const
 FRAME = const(4)  # samples
 _FRAMES = const(24)  # of a window
 _FEWEST_FRAMES = const(6)
-_STALE = const(44)  # samples of rest, after which earlier windows have said all about a motion
+STALE = const(44)  # samples of rest, after which earlier windows have said all about a motion
 _LONGEST = const(380)  # samples to find a period in; the ring also holds the rest after them
 PERIOD_WORD = const(16)  # of a template: its gesture's period in samples, or 0 if unknown
 
@@ -101,18 +101,20 @@ class Window:
         self._frames = zeros("H", _FRAMES * SLOT)
         self._measures = zeros("I", _GYRO + 8)
 
-    def describe(self, end: int, known: int) -> bool:
-        """Look at the `known` samples before number `end`. False if they hold no recent motion."""
-        if not kernel.stirs(0, self._ring, self._channels, end, known):
+    def describe(self, end: int, known: int, stale: int = STALE) -> bool:
+        """Look at the `known` samples before number `end`. False if they hold no motion, or over
+        `stale` samples of rest follow it."""
+        if not kernel.stirs(0, self._ring, self._channels, end, min(known - 1, stale * 3 // 2)):
             return False
         frames, measures = self._frames, self._measures
-        count = min(_FRAMES, known // FRAME)
-        kernel.frame(0, self._ring, frames, self._channels, end, count)
+        odd = end % FRAME
+        count = min(_FRAMES, (known - odd) // FRAME)
+        kernel.frame(0, self._ring, frames, self._channels, end - odd, count)
         burst = kernel.last_burst(0, frames, measures, self._channels, count)
         moving = (burst >> 8) - (burst & 255)
         self.length = moving * FRAME
-        self.calm = (count - (burst >> 8)) * FRAME
-        if moving < _FEWEST_FRAMES or self.calm > _STALE:
+        self.calm = (count - (burst >> 8)) * FRAME + odd
+        if moving < _FEWEST_FRAMES or self.calm > stale:
             return False
         share_q16 = (65536 + moving // 2) // moving
         energy = kernel.measure(share_q16, 0, frames, measures, burst, 0)

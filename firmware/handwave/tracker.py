@@ -3,11 +3,11 @@
 All times here are counts of samples, and relative, so that the clock's wrapping does not matter.
 """
 
-from .event import Event
+from .event import TOO_FAR, Event
 from .judge import Judge
 from .kernels.rhythm import PAUSE_FRAMES
 from .kernels.segment import CLOCK_MASK
-from .rhythm import FRAME, PERIOD_WORD, Window, WindowSearch, doubt
+from .rhythm import FRAME, PERIOD_WORD, STALE, Window, WindowSearch, doubt
 from .segmenter import Segmenter
 from .table import WORDS, Table
 from .viper import const
@@ -151,7 +151,9 @@ class Tracker:
 
     def _look(self) -> Event | None:
         window = self._window
-        moves = window.describe(self._segmenter.clock, self._known)
+        # A gesture needs two windows, so its first must leave time for another.
+        stale = STALE - HOP if self._candidate == self._running == _NONE else STALE
+        moves = window.describe(self._segmenter.clock, self._known, stale)
         gesture = self._judge_window() if moves else _NONE
 
         if gesture == _NONE:
@@ -183,13 +185,13 @@ class Tracker:
         """The number of the gesture that accepts the window, or _NONE."""
         window, verdict, closest = self._window, self._verdict, self.closest
         winner = self._judge.decide(window.features, verdict)
-        doubted = verdict.distance + max(0, doubt(window.features))
-        self._gain = _EVEN - 100 * doubted // (verdict.limit or 1)
+        doubts = max(0, doubt(window.features))
+        self._gain = _EVEN - 100 * (verdict.distance + doubts) // (verdict.limit or 1)
         if closest.nearest is None or verdict.distance < closest.distance:
             closest.nearest = verdict.nearest
             closest.distance = verdict.distance
-            closest.limit = verdict.limit
-            closest.reason = verdict.reason or TOO_BRIEF
+            closest.limit = max(0, verdict.limit * _EVEN // 100 - doubts)  # to start a gesture
+            closest.reason = verdict.reason or (TOO_BRIEF if self._gain > 0 else TOO_FAR)
         return _NONE if verdict.reason else winner
 
     def _parted(self) -> int:

@@ -119,7 +119,7 @@ def test_untaught_motion_is_refused(motion):
 def test_a_slow_gesture_ends_where_walking_takes_over():
     events = run(mixed(), [1.0, Ongoing("squat", 8), Ongoing("walking", 15)], burst=5)
     assert gestures(events) == ["squat"]
-    assert events[-1][0] < 13
+    assert events[-1][0] < 14
 
 
 def test_rest_costs_next_to_nothing_and_motion_stays_in_its_budget():

@@ -28,37 +28,34 @@ _DIP_Q8 = const(115)  # a dip must fall below this share of the mean difference
 
 
 @micropython.viper
-def stirs(v: int, ring: ptr16, channels: int, end: int, known: int) -> int:
-    """Whether any of the last 1.3 s differs much from the sample before number `end`, or is not
-    among the `known` ones."""
+def stirs(v: int, ring: ptr16, channels: int, end: int, reach: int) -> int:
+    """Whether any of the `reach` samples before the latest, number `end` - 1, differs from it."""
     now = ((end - 1) & 511) << 3
-    then = now
-    for gap in range(16, 96, 8):  # uneven, so that they never all meet one phase
-        then = (then - gap) & _RING_MASK
+    gap = 2
+    while reach > 0:
+        then = (now - (reach << 3)) & _RING_MASK
         apart = 0
         for channel in range(channels):
             v = (ring[then + channel] - ring[now + channel]) >> (4 if channel < 3 else 6)
             apart += v * v
         if apart > _STIR:
             return 1
-    return 1 if known < 66 else 0
+        reach -= gap
+        gap += 1  # uneven, so that they never all meet one phase
+    return 0
 
 
 @micropython.viper
 def frame(at: int, ring: ptr16, frames: ptr16, channels: int, end: int, count: int) -> int:
-    """Average the samples before number `end`, four at a time, into `count` frames."""
+    """Average the samples before number `end`, four at a time, into `count` frames. `end` is a
+    multiple of four, so that the ring wraps between frames."""
     stop = count << 3
     for channel in range(channels):
         at = (((end - (count << 2)) & 511) << 3) + channel
         i = channel
         while i < stop:
-            frames[i] = (
-                ring[at & _RING_MASK]
-                + ring[(at + 8) & _RING_MASK]
-                + ring[(at + 16) & _RING_MASK]
-                + ring[(at + 24) & _RING_MASK]
-            ) >> 2
-            at += 32
+            frames[i] = (ring[at] + ring[at + 8] + ring[at + 16] + ring[at + 24]) >> 2
+            at = (at + 32) & _RING_MASK
             i += 8
     return 0
 
