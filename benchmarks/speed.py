@@ -5,11 +5,13 @@
 The takes are simulated: 12 gestures at 100 Hz, about 2 s each. It needs Linux or macOS.
 """
 
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -28,7 +30,9 @@ def _command(*words: object) -> tuple[float, float]:
     """Seconds and peak megabytes."""
     line = [sys.executable, "-m", "handwave_host", *map(str, words)]
     began = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(line, stdout=subprocess.DEVNULL).pid, 0)
+    _, status, usage = os.wait4(
+        subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0
+    )
     if status:
         raise click.ClickException(f"handwave {words[0]} failed.")
     return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
@@ -40,9 +44,7 @@ def _row(work: str, words: list[object], function: Callable[[], object] | None =
         seconds = min(seconds, _command(*words)[0], _command(*words)[0])
     inside = ""
     if function:
-        began = time.perf_counter()
-        function()
-        inside = f"{time.perf_counter() - began:10.2f}"
+        inside = f"{min(timeit.repeat(function, number=1, repeat=2)):10.2f}"
     click.echo(f"{work:44}{seconds:9.2f}{megabytes:7.0f}{inside}")
     return seconds
 
@@ -58,7 +60,7 @@ def _write(folder: Path, count: int) -> None:
 
 def _takes(folder: Path, count: int) -> None:
     # In a process of its own, since a child's peak memory starts from its parent's.
-    with ProcessPoolExecutor(1) as pool:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         pool.submit(_write, folder, count).result()
     data, pile, table = folder / "takes.csv", folder / "pile.csv", folder / "t.hwt"
 
@@ -106,9 +108,10 @@ def _streams(folder: Path) -> None:
 def main(large: bool) -> None:
     click.echo(f"{'':44}command s     MB  function s")
     _row("--help", ["--help"])
-    with tempfile.TemporaryDirectory() as scratch:
-        for count in [20_000] * large + [36, 1000]:
+    for count in [20_000] * large + [36, 1000]:
+        with tempfile.TemporaryDirectory() as scratch:
             _takes(Path(scratch), count)
+    with tempfile.TemporaryDirectory() as scratch:
         _streams(Path(scratch))
 
 
