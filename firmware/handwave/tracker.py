@@ -26,6 +26,7 @@ _ENDED = const(16)  # more calm than this, and the next event may be the last
 _EVEN = const(67)
 _ENOUGH = const(40)
 _AMID = const(-70)  # the score to start from, where other motion ran into the gesture
+_HOPELESS = const(-100)  # after a window this poor, the next is not worth judging
 _MOST = const(200)
 _LONG = const(88)  # few one-shot gestures last 1.76 s
 _SEVERAL_Q4 = const(40)  # three strokes, less their faint start and end
@@ -153,7 +154,9 @@ class Tracker:
         window = self._window
         # A gesture needs two windows, so its first must leave time for another.
         stale = STALE - HOP if self._candidate == self._running == _NONE else STALE
-        moves = window.describe(self._segmenter.clock, self._known, stale)
+        hopeless = self._gain < _HOPELESS and self._candidate == self._running == _NONE
+        self._gain = 0
+        moves = not hopeless and window.describe(self._segmenter.clock, self._known, stale)
         gesture = self._judge_window() if moves else _NONE
 
         if gesture == _NONE:
