@@ -5,15 +5,11 @@
 The takes are simulated: 12 gestures at 100 Hz, about 2 s each. It needs Linux or macOS.
 """
 
-import multiprocessing
-import os
 import subprocess
 import sys
 import tempfile
-import time
 import timeit
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,17 +21,20 @@ from handwave_host.sim.gestures import GESTURES, Ongoing, make_stream, make_take
 _LABELS = list(GESTURES)[:12]
 _STREAM_ROUNDS = 120  # about an hour
 
+# A child's peak memory starts from its parent's, so a small process stands between.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def _command(*words: object) -> tuple[float, float]:
     """Seconds and peak megabytes."""
     line = [sys.executable, "-m", "handwave_host", *map(str, words)]
-    began = time.perf_counter()
-    _, status, usage = os.wait4(
-        subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0
-    )
-    if status:
-        raise click.ClickException(f"handwave {words[0]} failed.")
-    return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    seconds, peak = subprocess.check_output([sys.executable, "-c", _STOPWATCH, *line]).split()
+    return float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def _row(work: str, words: list[object], function: Callable[[], object] | None = None) -> float:
@@ -45,7 +44,7 @@ def _row(work: str, words: list[object], function: Callable[[], object] | None =
     inside = ""
     if function:
         inside = f"{min(timeit.repeat(function, number=1, repeat=2)):10.2f}"
-    click.echo(f"{work:44}{seconds:9.2f}{megabytes:7.0f}{inside}")
+    click.echo(f"{work:48}{seconds:9.2f}{megabytes:7.0f}{inside}")
     return seconds
 
 
@@ -59,9 +58,7 @@ def _write(folder: Path, count: int) -> None:
 
 
 def _takes(folder: Path, count: int) -> None:
-    # In a process of its own, since a child's peak memory starts from its parent's.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        pool.submit(_write, folder, count).result()
+    _write(folder, count)
     data, pile, table = folder / "takes.csv", folder / "pile.csv", folder / "t.hwt"
 
     def row(work: str, words: list[object], function: Callable[[], object]) -> None:
@@ -106,7 +103,7 @@ def _streams(folder: Path) -> None:
 @click.command(help=__doc__)
 @click.option("--large", is_flag=True, help="Also 20,000 takes, which needs some minutes.")
 def main(large: bool) -> None:
-    click.echo(f"{'':44}command s     MB  function s")
+    click.echo(f"{'':48}command s     MB  function s")
     _row("--help", ["--help"])
     for count in [20_000] * large + [36, 1000]:
         with tempfile.TemporaryDirectory() as scratch:

@@ -5,6 +5,7 @@ A command's module imports what does the work inside the function, so that `--he
 
 import importlib
 import io
+import os
 import pkgutil
 import sys
 from collections.abc import Collection, Iterable
@@ -56,6 +57,8 @@ def main() -> None:
     Example:
       handwave demo
     """
+    # Our matrices are small: more threads gain nothing, and stall on a busy computer.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     progress.display.set(progress_bar)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may be in a script that it cannot encode
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -23,7 +23,7 @@ RADIUS = 2
 _BAND = 2 * RADIUS + 1
 _COLUMNS = (np.arange(FRAMES)[:, None] + np.arange(_BAND) - RADIUS).clip(0, FRAMES - 1)
 _SHIFTS = np.arange(0, 30, 5, dtype=np.uint32)
-_CHUNK = 4096  # pairs at a time, to stay in the processor's cache
+_CHUNK = 2048  # pairs at a time, to stay in the processor's cache
 
 
 def unpack(words: "array[int] | Sequence[array[int]]") -> FeatureArray:
@@ -47,22 +47,37 @@ def sketches(features: FeatureArray) -> FeatureArray:
 
 def squared(a: FeatureArray, b: FeatureArray) -> Ints:
     """The squared Euclidean distance from each of `a` to each of `b`."""
+    return _squares(a.reshape(len(a), -1), b.reshape(len(b), -1))
+
+
+def _squares(a: FeatureArray, b: FeatureArray) -> Ints:
+    """From (..., n, d) and (..., m, d), the (..., n, m) squared distances."""
     # Single precision is exact here: every sum is a whole number under 2^24.
-    x, y = (v.reshape(len(v), -1).astype(np.float32) for v in (a, b))
-    products = x @ (-2 * y.T)
-    products += (x * x).sum(1)[:, None]
-    products += (y * y).sum(1)
+    x, y = a.astype(np.float32), b.astype(np.float32)
+    products = x @ (-2 * y.swapaxes(-1, -2))
+    products += (x * x).sum(-1)[..., None]
+    products += (y * y).sum(-1)[..., None, :]
     return products.astype(np.int32)
 
 
 def warp_band(queries: FeatureArray, templates: FeatureArray) -> Ints:
     """(16, 5, pairs): DTW's least cost up to each frame of a template and five of its query."""
-    rows = np.ascontiguousarray(templates[:, :FRAMES].transpose(1, 2, 0))
-    columns = np.ascontiguousarray(queries[:, :FRAMES].transpose(1, 2, 0))
-    apart = columns[_COLUMNS] - rows[:, None]
+    return _pair_band(_by_frame(queries), _by_frame(templates))
+
+
+def _by_frame(features: FeatureArray) -> FeatureArray:
+    return np.ascontiguousarray(features[:, :FRAMES].transpose(1, 2, 0))
+
+
+def _pair_band(queries: FeatureArray, templates: FeatureArray) -> Ints:
+    apart = queries[_COLUMNS] - templates[:, None]
     apart *= apart
-    band: Ints = apart.sum(2, np.int16).astype(np.int32)
-    before = np.full((_BAND, band.shape[2]), FAR, np.int32)
+    return _cheapest(apart.sum(2, np.int16).astype(np.int32))
+
+
+def _cheapest(band: Ints) -> Ints:
+    """Turn the band's costs, in place, into those of the cheapest path to each cell."""
+    before = np.full(band.shape[1:], FAR, np.int32)
     before[RADIUS] = 0
     for row in band:
         reach = before.copy()  # from the frames before on both sides, or on the template's alone
@@ -74,24 +89,29 @@ def warp_band(queries: FeatureArray, templates: FeatureArray) -> Ints:
     return band
 
 
-def between(a: FeatureArray, b: FeatureArray, rows: Index, columns: Index) -> Ints:
-    """The DTW distance from a[rows] to b[columns], place by place as the two broadcast."""
-    rows, columns = np.broadcast_arrays(rows, columns)
-    shape, rows, columns = rows.shape, rows.ravel(), columns.ravel()
-    a_sketches, b_sketches = sketches(a), sketches(b)
-    found = np.empty(len(rows), np.int32)
-    for at in range(0, len(rows), _CHUNK):
-        i, j = rows[at : at + _CHUNK], columns[at : at + _CHUNK]
-        coarse = np.square(a_sketches[i] - b_sketches[j]).sum(1)
-        found[at : at + _CHUNK] = coarse + warp_band(a[i], b[j])[-1, RADIUS]
-    return found.reshape(shape)
+def to_some(features: FeatureArray, rows: Index, columns: Index) -> Ints:
+    """The DTW distance from each of `rows` to the features that its row of `columns` names."""
+    frames, coarse = _by_frame(features), sketches(features)
+    found = np.empty(columns.shape, np.int32)
+    step = max(1, _CHUNK // columns.shape[1])
+    for at in range(0, len(rows), step):
+        i, j = rows[at : at + step], columns[at : at + step]
+        band = _pair_band(frames.take(i.repeat(j.shape[1]), 2), frames.take(j.ravel(), 2))
+        near = np.square(coarse[i, None] - coarse[j]).sum(2)
+        found[at : at + step] = near + band[-1, RADIUS].reshape(j.shape)
+    return found
 
 
 def distances(a: FeatureArray, b: FeatureArray, metric: int = DTW) -> Ints:
     """The distance from each of `a` to each of `b`, with none of the board's short cuts."""
     if metric != DTW:
         return squared(a, b)
-    return between(a, b, np.arange(len(a))[:, None], np.arange(len(b)))
+    found, templates = _squares(sketches(a), sketches(b)), b[:, :FRAMES].swapaxes(0, 1)[:, None]
+    step = max(1, 4 * _CHUNK // max(1, len(b)))
+    for at in range(0, len(a), step):
+        queries = a[at : at + step].swapaxes(0, 1)[_COLUMNS]
+        found[at : at + step] += _cheapest(_squares(queries, templates))[-1, RADIUS]
+    return found
 
 
 def warped(features: FeatureArray, onto: FeatureArray) -> NDArray[np.float64]:

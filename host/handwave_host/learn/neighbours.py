@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from handwave_host.learn.alec import MasterTree
-from handwave_host.learn.distance import FeatureArray, Index, Ints, between, sketches, squared
+from handwave_host.learn.distance import FeatureArray, Index, Ints, sketches, squared, to_some
 
 _SHORTLIST = 24  # DTW is run on this many, picked by the far cheaper Euclidean distance
 _DENSITY_FROM = 7
@@ -40,7 +40,7 @@ def nearest(
             rough[rank >= rank[some, None]] = NOWHERE
         index[at : at + step] = chosen = _least(rough, count)
         barred[at : at + step] = np.take_along_axis(rough, chosen, 1) == NOWHERE
-    distance = np.where(barred, NOWHERE, between(features, features, rows[:, None], index))
+    distance = np.where(barred, NOWHERE, to_some(features, rows, index))
     order = np.argsort(distance, axis=1, kind="stable")
     return Neighbours(np.take_along_axis(index, order, 1), np.take_along_axis(distance, order, 1))
 
