@@ -82,7 +82,11 @@ class Pipeline:
 
     def _hold(self) -> bool:
         """Name the gesture that has just ended, if one has. Return whether it was accepted."""
-        event = self.name(self.segmenter.first, self.segmenter.length)
+        first, length = self.segmenter.first, self.segmenter.length
+        middle_ms = (first + length // 2 & CLOCK_MASK) * (1000 // self.table.rate_hz)
+        if self.tracker and self.tracker.claims(middle_ms):
+            return False  # a repeating gesture's: not worth a search
+        event = self.name(first, length)
         if event:
             self._held = True
         return event is not None and event.label is not None
