@@ -44,7 +44,8 @@ def test_a_plain_install_runs_the_demo_and_carries_every_file(source, tmp_path):
     outside = {"cwd": tmp_path, "PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     check = (
         "from handwave_host.board import build; print(build.SOURCE);"
-        "print(len(build.firmware_files('xtensawin')) > 9, b'Recognizer' in build.starter_program())"
+        "print(len(build.firmware_files('xtensawin')) > 9);"
+        "print(b'Recognizer' in build.starter_program())"
     )
     assert python("-c", check, **outside).split() == [str(site / "handwave"), "True", "True"]
     shown = python(*without("rattler"), "demo", **outside)
@@ -80,7 +81,8 @@ def test_commands_need_no_unix_terminal(tmp_path, board):
     assert "flick" in handwave("monitor", "--seconds", 4, *port, first=serial)
     everything = (
         "import pkgutil, importlib, handwave_host as h;"
-        "[importlib.import_module(m.name) for m in pkgutil.walk_packages(h.__path__, h.__name__ + '.')"
+        "modules = pkgutil.walk_packages(h.__path__, 'handwave_host.');"
+        "[importlib.import_module(m.name) for m in modules"
         " if not m.name.endswith(('__main__', '.cable'))]"
     )
     python(
