@@ -46,7 +46,7 @@ def stirs(v: int, ring: ptr16, channels: int, end: int, reach: int) -> int:
 
 
 @micropython.viper
-def frame(at: int, ring: ptr16, frames: ptr16, channels: int, end: int, count: int) -> int:
+def frame(stop: int, ring: ptr16, frames: ptr16, channels: int, end: int, count: int) -> int:
     """Average the samples before number `end`, four at a time, into `count` frames. `end` is a
     multiple of four, so that the ring wraps between frames."""
     stop = count << 3
@@ -91,7 +91,7 @@ def last_burst(v: int, frames: ptr16, steps: ptr32, channels: int, count: int) -
 
 
 @micropython.viper
-def measure(v: int, i: int, frames: ptr16, out: ptr32, burst: int, channel: int) -> int:
+def measure(v: int, x: int, frames: ptr16, out: ptr32, burst: int, channel: int) -> int:
     """The measures of one sensor over a burst, into `out`. Return its energy. `v` comes as 2^16
     over the burst's length, of at least 6 frames.
 
@@ -113,9 +113,9 @@ def measure(v: int, i: int, frames: ptr16, out: ptr32, burst: int, channel: int)
     mz = ((mz >> 4) * v) >> 16
 
     # Up is the mean, cut to 1.3 g an axis.
-    up_x = 165 if mx > 2213 else mx - 2048 if mx > 1883 else -165
-    up_y = 165 if my > 2213 else my - 2048 if my > 1883 else -165
-    up_z = 165 if mz > 2213 else mz - 2048 if mz > 1883 else -165
+    up_x = 165 if mx > 2213 else mx - 2048 if mx > 1883 else 0 - 165
+    up_y = 165 if my > 2213 else my - 2048 if my > 1883 else 0 - 165
+    up_z = 165 if mz > 2213 else mz - 2048 if mz > 1883 else 0 - 165
     xx = yy = zz = xy = xz = yz = dxx = dyy = dzz = turn_x = turn_y = turn_z = 0
     dx = dy = dz = sum_x = sum_y = sum_z = smooth = slow = rise = 0
     step_end = first + _STEP
