@@ -296,7 +296,7 @@ def scan(v: int, word: int, query: ptr8, words: ptr32, count: int, top: ptr32, k
 
 
 @micropython.viper
-def period_q4(v: int, a: int, ring: ptr16, channels: int, end: int, length: int) -> int:
+def period_q4(v: int, y: int, ring: ptr16, channels: int, end: int, length: int) -> int:
     """The period, in sixteenths of a sample, of the `length` samples before number `end`; 0 if they
     do not repeat.
 
