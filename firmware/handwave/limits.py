@@ -25,10 +25,10 @@ def first_limit(table: Table, rough: int, rival: int) -> int:
     An intricate shape varies more from take to take, and is less often met by chance. A gesture
     with close rivals is of a kind where a small difference makes another gesture.
     """
-    limit = 430 + rough * 3 + min(rival, _RIVAL_CAP) // 20
+    limit = 190 + rough * 4 + min(rival, _RIVAL_CAP) // 20
     if table.metric != DTW:  # with no stretching in time, every distance is longer
         limit = limit * 9 // 8
-    return limit if table.has_gyro else limit * 21 // 32
+    return limit if table.has_gyro else limit * 41 // 64
 
 
 def habit(takes: "list[Features]", table: Table) -> tuple[int, ...]:
