@@ -63,8 +63,9 @@ def test_slow_gestures_can_be_taught():
 
 
 @pytest.mark.parametrize("label", GESTURES)
-def test_a_pause_stays_inside_a_gesture(table, label):
-    assert len(labels(table, stream([1.0, label, 0.2, "flick", 1.0]).take)) == 1
+def test_pauses_stay_inside_a_gesture(table, label):
+    take = stream([1.0, label, 0.2, "flick", 0.2, "flick", 1.0]).take
+    assert len(labels(table, take)) == 1
 
 
 def test_the_event_follows_the_gesture_closely(table):

@@ -14,7 +14,7 @@ from handwave_host.take import Take, remembered
 COUNTS = np.array([ONE_G] * 3 + [16.4] * 3)
 """For each g and each °/s, at the table's ranges."""
 
-_PAUSE = 14  # samples under a tenth of the peak, after which the board has ended a gesture
+_PAUSE = 14  # samples under an eighth of the peak, after which the board has ended a gesture
 _TO_REST = 5  # samples
 _OFFSET = MAX_OFFSET / LAG / 2
 _MAX_STRETCH = 50  # a take that is nearly all gaps would fill the memory with invented samples
@@ -44,7 +44,7 @@ def gesture_bytes(take: Take) -> bytearray:
 
 def _without_strays(motion: NDArray[np.float64]) -> tuple[int, int]:
     """The bounds that leave out slight motion beyond a pause, such as raising the hand."""
-    moving = np.flatnonzero(motion >= motion.max() / 10)
+    moving = np.flatnonzero(motion >= motion.max() / 8)
     pauses = np.flatnonzero(np.diff(moving) > _PAUSE)
     if not len(pauses):
         return 0, len(motion)
