@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from handwave.kernels.segment import LAG, NO_TURN, ZERO
 from handwave.pipeline import Pipeline
-from handwave.segmenter import SAMPLE_BYTES
+from handwave.segmenter import SAMPLE_BYTES, Segmenter
+from handwave.table import Table
 from handwave_host import replay, train
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.learn.search import HostSearch
@@ -96,6 +98,16 @@ def test_everyday_motion_is_refused_unseen(table, kind):
 
 def test_rest_gives_no_event_at_all(table):
     assert labels(table, stream([30.0], gyro_offset_dps=20, gyro_drift_dps=20).take) == []
+
+
+def test_the_gyroscopes_offset_is_followed_as_it_drifts():
+    take = stream([20.0, "circle", 10.0], gyro_offset_dps=20, gyro_drift_dps=15).take
+    segmenter = Segmenter(Table())
+    segmenter.take_all(fifo_bytes(take))
+    found_dps = [(word - NO_TURN) / LAG / 16.4 for word in segmenter.state[ZERO : ZERO + 3]]
+    first, last = take.samples[:100, 3:].mean(0), take.samples[-100:, 3:].mean(0)
+    assert abs(last - first).min() > 2
+    assert found_dps == pytest.approx(last, abs=1)
 
 
 def test_a_gesture_open_at_the_end_of_a_recording_is_closed(table):
