@@ -80,6 +80,14 @@ def test_inspect_knows_the_ram_that_a_table_takes(folder, three_gestures, tmp_pa
         assert ram_bytes(table, heap.word) == pytest.approx(heap.total, rel=0.04)
 
 
+@pytest.mark.parametrize("verb", ["classify", "replay"])
+def test_takes_that_lack_the_tables_gyroscope_are_named_as_the_cause(folder, tmp_path, verb):
+    [take] = make_takes(["zigzag"], 1)
+    write_takes(tmp_path / "bare.csv", [replace(take, samples=take.samples[:, :3])])
+    assert "1 take without one" in run(verb, folder / "t.hwt", tmp_path / "bare.csv").stderr
+    assert run(verb, folder / "t.hwt", folder / "motion.csv").stderr == ""
+
+
 def test_train_overwrites_nothing_but_a_table(folder):
     before = (folder / "takes.csv").read_bytes()
     result = run("train", folder / "takes.csv", "-o", folder / "takes.csv")

@@ -20,11 +20,11 @@ def command(table: Path, data: tuple[Path, ...], runtime: str, as_json: bool) ->
       handwave classify gestures.hwt takes.csv
     """
     from handwave.event import Event
-    from handwave_host import learn, load_table
-    from handwave_host.recordings import require_takes
+    from handwave_host import learn
+    from handwave_host.cli.recognising import table_and_takes
     from handwave_host.sim import recognition
 
-    loaded, takes = load_table(table), require_takes(data)
+    loaded, takes = table_and_takes(table, data)
     answers = (learn if runtime == "cpython" else recognition).classify(loaded, takes)
     unusable = dict.fromkeys(Event.FIELDS) | {"reason": "too short or without motion"}
     for take, event in zip(takes, answers, strict=True):

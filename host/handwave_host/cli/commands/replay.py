@@ -19,13 +19,13 @@ def command(table: Path, data: tuple[Path, ...], runtime: str, as_json: bool) ->
     Example:
       handwave replay gestures.hwt motion.csv
     """
-    from handwave_host import learn, load_table
-    from handwave_host.recordings import require_takes
+    from handwave_host import learn
+    from handwave_host.cli.recognising import table_and_takes
     from handwave_host.sim import recognition
 
     replay = (learn if runtime == "cpython" else recognition).replay
     silent = True
-    for take, event in replay(load_table(table), require_takes(data)):
+    for take, event in replay(*table_and_takes(table, data)):
         start_s, end_s = event.start_ms / 1000, (event.start_ms + event.duration_ms) / 1000
         silent = False
         if as_json:
