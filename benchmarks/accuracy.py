@@ -18,7 +18,7 @@ from handwave_host.learn.labeller import Labeller, TextbookLabeller
 from handwave_host.learn.measuring import blank_table
 from handwave_host.learn.repeating import repeating_gestures
 from handwave_host.recordings import read_takes
-from handwave_host.take import BACKGROUND, STREAM_S, Take
+from handwave_host.take import BACKGROUND, INFERRED, STREAM_S, Take
 from handwave_host.text import counted, shown
 
 Frames = NDArray[np.float32]  # (takes, FRAMES, axes)
@@ -186,9 +186,7 @@ class Oracle:
 
 
 def one_shots(takes: list[Take]) -> list[Take]:
-    labelled = [
-        t for t in takes if t.label not in ("", BACKGROUND) and t.label_source != "inferred"
-    ]
+    labelled = [t for t in takes if t.label not in ("", BACKGROUND) and t.label_source != INFERRED]
     repeating = repeating_gestures(labelled, blank_table(labelled))
     cut = cut_streams([take for take in labelled if take.label not in repeating])
     return [take for take in cut if take.duration_s <= STREAM_S]

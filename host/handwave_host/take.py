@@ -13,12 +13,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from handwave import table
 from handwave.errors import HandwaveError
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-BACKGROUND = "background"
+BACKGROUND = table.BACKGROUND
 """The label of everyday motion that must not fire."""
 
 SOURCES = GIVEN, ASKED, INFERRED, DEFERRED = "given", "asked", "inferred", ""

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from handwave.features import MIN_MOTION, Features
+from handwave.fitting import set_levels
 from handwave.segmenter import Segmenter
 from handwave.table import MAX_SAMPLES, Table
-from handwave_host.learn.measuring import blank_table, set_levels
+from handwave_host.learn.measuring import blank_table
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.learn.windows import is_repeating
 from handwave_host.progress import track
@@ -56,7 +57,7 @@ def _cut(stream: Take, names: set[str]) -> list[Take]:
     peaks = np.array([features.peak for _, features in stretches(samples, table)])
     if len(peaks):  # the median by strength, which any number of twitches leaves alone
         peaks.sort()
-        set_levels(table, 0.6 * peaks[np.searchsorted(peaks.cumsum(), peaks.sum() / 2)])
+        set_levels(table, round(0.6 * peaks[np.searchsorted(peaks.cumsum(), peaks.sum() / 2)]))
     else:
         table.start_level, table.stop_level = Table.start_level, Table.stop_level
     spans = [(first, first + features.length) for first, features in stretches(samples, table)]

@@ -140,8 +140,3 @@ def fit_segmenter(measured: Sequence[Features], owners: Index, table: Table) -> 
     gentlest = min(np.median(peaks[owners == owner]) for owner in np.unique(owners))
     slowest = max(np.median(lengths[owners == owner]) for owner in np.unique(owners))
     fitting.fit_segmenter(table, round(gentlest), round(slowest))
-
-
-def set_levels(table: Table, peak: float) -> None:
-    """Let the segmenter find gestures whose motion peaks at `peak`, also when done gently."""
-    fitting.set_levels(table, round(peak))

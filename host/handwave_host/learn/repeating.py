@@ -13,7 +13,7 @@ from handwave_host.learn import templates
 from handwave_host.learn.distance import FeatureArray, Index, pack, squared
 from handwave_host.learn.windows import as_templates, is_repeating, runs_of, windows_of
 from handwave_host.progress import track
-from handwave_host.take import Take
+from handwave_host.take import Take, by_label
 
 TEMPLATES_EACH = 10
 _DEFAULT_MOST = 60  # the board searches them twice a second
@@ -46,14 +46,11 @@ def repeating_gestures(
     takes: Sequence[Take], table: Table, forced: Collection[str] = ()
 ) -> dict[str, list[Take]]:
     """The takes of each label that is `forced`, or whose takes show unbroken, repeating motion."""
-    by_label: dict[str, list[Take]] = {}
-    for take in sorted(takes, key=lambda take: take.label):
-        if take.label not in ("", BACKGROUND):
-            by_label.setdefault(take.label, []).append(take)
-    for label in sorted(set(forced) - set(by_label)):
+    groups = by_label(take for take in takes if take.label not in ("", BACKGROUND))
+    for label in sorted(set(forced) - set(groups)):
         raise HandwaveError(
             f"--repeating names “{label}”, which is no gesture of these takes. "
-            f"They have {', '.join(by_label)}."
+            f"They have {', '.join(groups)}."
         )
 
     def shows_rhythm(own: list[Take]) -> bool:
@@ -62,7 +59,7 @@ def repeating_gestures(
         shown = sum(is_repeating(take, table) for take in asked)
         return shown >= max(min(2, len(asked)), len(asked) / 3)
 
-    return {label: own for label, own in by_label.items() if label in forced or shows_rhythm(own)}
+    return {label: own for label, own in groups.items() if label in forced or shows_rhythm(own)}
 
 
 def add_repeating(

@@ -15,7 +15,7 @@ from handwave_host.studio.snippet import snippet
 from handwave_host.studio.uploads import import_files
 from handwave_host.studio.workshop import Workshop
 from handwave_host.tables import inspect_table
-from handwave_host.take import BACKGROUND
+from handwave_host.take import BACKGROUND, INFERRED
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -136,7 +136,7 @@ def takes() -> Json:
             "id": entry.id,
             "name": entry.take.name,
             "label": take.label,
-            "inferred": entry.take.label_source == "inferred",
+            "inferred": entry.take.label_source == INFERRED,
             "cut": entry.take.name in cut,
             "seconds": round(entry.take.duration_s, 1),
             "file": names[entry.file],
