@@ -55,14 +55,6 @@ class Program:
                 counts[address] += hits
         return counts
 
-    def listing(self) -> str:
-        """The disassembly, with how often each instruction has run."""
-        counts, instructions = self.executed(), self._translation.instructions
-        return "\n".join(
-            f"{counts[address]:>10,}  {address:#x}  {instructions[address].text}"
-            for address in sorted(instructions)
-        )
-
     def reset(self) -> None:
         self._hits[:] = [0] * len(self._hits)
 
