@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-from numpy.typing import NDArray
 
 from benchmarks.splits import few_takes, held_out, one_shots, taught_only
 from handwave.kernels.describe import roughness
@@ -15,11 +14,10 @@ from handwave_host.cli import options
 from handwave_host.learn import measuring, train
 from handwave_host.learn.cutting import cut_streams
 from handwave_host.learn.distance import distances, unpack
+from handwave_host.numeric import Floats
 from handwave_host.recordings import read_takes
 from handwave_host.take import BACKGROUND, STREAM_S, Take, spaced
 from handwave_host.text import shown
-
-Floats = NDArray[np.float64]
 
 TERMS = "base", "gyroscope", "roughness", "spread", "spread with a gyroscope", "plainness"
 _EACH = 5  # takes

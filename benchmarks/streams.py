@@ -17,7 +17,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-from numpy.typing import NDArray
 
 from benchmarks.splits import few_takes, one_shots, taught_only
 from handwave.event import Event
@@ -27,11 +26,12 @@ from handwave_host.cli import options
 from handwave_host.learn import replay, train
 from handwave_host.learn.motifs import take_motion
 from handwave_host.learn.sampling import COUNTS, fifo_bytes
+from handwave_host.numeric import Floats
 from handwave_host.recordings import require_takes
 from handwave_host.sim.gestures import Span
 from handwave_host.take import Take, by_label
 
-Samples = NDArray[np.float64]
+Samples = Floats
 Figures = dict[str, float]
 
 ROUNDS, TAKES_EACH, MOST_TESTS = 2, 5, 200

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
+from handwave_host.numeric import Floats
 from handwave_host.take import BACKGROUND, Take, remembered
 from handwave_host.text import counted, listed
 
@@ -162,7 +162,7 @@ def _resting_g(take: Take) -> float:
     return float(resting.min()) if len(resting) else 0
 
 
-def _of_gyroscope(samples: NDArray[np.float64], turning_dps: float, swing_g: float) -> Evidence:
+def _of_gyroscope(samples: Floats, turning_dps: float, swing_g: float) -> Evidence:
     accel, gyro = np.hsplit(samples, 2)
     found = {}
     if turning_dps < _FAST_DPS / 2:
@@ -178,13 +178,13 @@ def _of_gyroscope(samples: NDArray[np.float64], turning_dps: float, swing_g: flo
     return found
 
 
-def _curves(accel: NDArray[np.float64]) -> bool:
+def _curves(accel: Floats) -> bool:
     """A hand can push along a line and hardly turn, but no more than that."""
     _, across, along = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(accel.T))))
     return bool(across > max(_CURVED_G, _CURVED_SHARE * along))
 
 
-def _moves(gyro: NDArray[np.float64]) -> bool:
+def _moves(gyro: Floats) -> bool:
     """Whether it shows more than noise, whose steps have twice its variance."""
     variance = gyro.var(0).sum()
     return bool(variance > _NOISE_DPS**2 and np.diff(gyro, axis=0).var(0).sum() < 1.4 * variance)

@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 from handwave import table
 from handwave.errors import HandwaveError
 from handwave.table import labels as label_rule
+from handwave_host.numeric import Floats
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -51,7 +52,7 @@ class Take:
     """Samples in g and °/s, a row each: three columns, or six with a gyroscope."""
 
     name: str
-    times_s: NDArray[np.float64]
+    times_s: Floats
     samples: NDArray[np.float32]
     label: str = ""
     user: str = ""
@@ -127,9 +128,7 @@ class Take:
         return float(1 / np.median(steps)) if len(steps) else 0.0
 
 
-def _checked(
-    where: str, times: ArrayLike, rows: ArrayLike
-) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+def _checked(where: str, times: ArrayLike, rows: ArrayLike) -> tuple[Floats, NDArray[np.float32]]:
     try:
         times_s, samples = np.asarray(times, float), np.asarray(rows, np.float32)
     except (TypeError, ValueError):

@@ -15,6 +15,7 @@ from handwave_host.api.arguments import BadArgument, brief, converted
 from handwave_host.api.arrays import as_text, each_take, one_each, takes_from_arrays
 from handwave_host.api.public import checked
 from handwave_host.learn import classify, train
+from handwave_host.numeric import Index
 from handwave_host.take import BACKGROUND, Take, gist, tidy
 from handwave_host.text import counted, listed
 
@@ -152,7 +153,7 @@ def _as(take: Take, label: str) -> Take:
     return take if is_same else replace(take, label=label, label_source="")
 
 
-def _classes(y: Any, count: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
+def _classes(y: Any, count: int) -> tuple[NDArray[Any], Index]:
     """The sorted classes, and each take's place among them."""
     if y is None:
         raise BadArgument("fit requires y to be passed, but the target y is None.")

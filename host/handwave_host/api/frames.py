@@ -13,9 +13,9 @@ from handwave.errors import HandwaveError
 from handwave.event import Event
 from handwave_host.api.arguments import BadArgument, brief, converted, is_frame
 from handwave_host.api.arrays import as_text
-from handwave_host.learn.distance import Index
 from handwave_host.learn.evaluation import Evaluation
 from handwave_host.learn.evaluation.results import Score
+from handwave_host.numeric import Index
 from handwave_host.recordings.layout import ACCEL, GYRO, NOTES, TIME, named_apart, refuse_count
 from handwave_host.recordings.sheet import plain
 from handwave_host.take import Take, respelled

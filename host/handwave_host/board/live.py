@@ -26,6 +26,7 @@ from handwave_host.board.prompts import Say, unheard
 from handwave_host.board.sensor_choice import SensorChoice
 from handwave_host.files import PathLike
 from handwave_host.learn.sampling import COUNTS
+from handwave_host.numeric import Floats
 from handwave_host.take import Take
 
 _SILENCE_S = 4.0
@@ -53,7 +54,7 @@ class Burst:
         return in_units(self.data)
 
     @property
-    def times_s(self) -> NDArray[np.float64]:
+    def times_s(self) -> Floats:
         return np.arange(self.first, self.end) / RATE_HZ
 
     @property

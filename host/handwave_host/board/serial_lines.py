@@ -15,9 +15,10 @@ from handwave_host.board.live import RATE_HZ, Burst
 from handwave_host.board.ports import why_closed
 from handwave_host.board.prompts import Say, unheard
 from handwave_host.learn.sampling import COUNTS
+from handwave_host.numeric import Floats, Longs
 from handwave_host.recordings.importing import Claims, OptionNeeded
 from handwave_host.recordings.importing.line_reader import LineReader
-from handwave_host.recordings.sheet import Floats, quoted
+from handwave_host.recordings.sheet import quoted
 from handwave_host.take import MAX_RATE_HZ, MIN_RATE_HZ
 
 BAUD = 115_200
@@ -185,7 +186,7 @@ class SerialSensor:
             self._listen()
 
 
-def measured_rate(heard: list[tuple[float, str]], lines: NDArray[np.int64]) -> float:
+def measured_rate(heard: list[tuple[float, str]], lines: Longs) -> float:
     """Samples a second, from when each text came and the lines at which samples start in them all.
 
     0 until they have come for long enough without a pause.

@@ -11,12 +11,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from handwave.errors import HandwaveError
-from handwave_host.learn.distance import Index
-
-Floats = NDArray[np.float64]
+from handwave_host.numeric import Floats, Index
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,10 @@ an answer at any point would spread.
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from handwave_host.learn.alec import Floats, MasterTree
-from handwave_host.learn.distance import Index
+from handwave_host.learn.alec import MasterTree
 from handwave_host.learn.neighbours import NOWHERE, Neighbours
-
-Flags = NDArray[np.bool_]
+from handwave_host.numeric import Flags, Floats, Index
 
 _MOST_BLOCKS = 600  # a larger pool is split into this many, so that the matrices stay small
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from handwave import offline
 from handwave.oneshot.features import MIN_MOTION, Features
@@ -16,6 +15,7 @@ from handwave_host.learn.motifs import LEAD, Span, cores, performances, take_mot
 from handwave_host.learn.motion import BulkStream
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.learn.windows import is_repeating
+from handwave_host.numeric import Floats
 from handwave_host.progress import track
 from handwave_host.take import BACKGROUND, STREAM_S, Take, by_label
 
@@ -72,7 +72,7 @@ def _performances(stream: Take, table: Table, names: set[str]) -> list[Take]:
     return _pieces(stream, [span for span, _ in paused], names, _MARGIN_S)
 
 
-def _are_performances(paused: list[tuple[Span, Features]], motion: NDArray[np.float64]) -> bool:
+def _are_performances(paused: list[tuple[Span, Features]], motion: Floats) -> bool:
     """Whether most of the motion lies between real calms, in stretches of about one length."""
     spans = np.array([span for span, found in paused if 10 * found.floor < found.peak])
     if not len(spans):

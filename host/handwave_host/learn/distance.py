@@ -12,11 +12,10 @@ from numpy.typing import NDArray
 
 from handwave.kernels.search import FAR
 from handwave.table import DTW, FRAMES, WORDS
+from handwave_host.numeric import Index, Ints
 from handwave_host.take import spaced
 
 Number = TypeVar("Number", bound=np.generic)
-Ints = NDArray[np.int32]
-Index = NDArray[np.intp]
 FeatureArray = NDArray[np.int16]
 
 RADIUS = 2

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from handwave.kernels.describe import roughness
 from handwave.oneshot.candidates import Candidates
@@ -21,11 +20,11 @@ from handwave_host.learn.distance import FeatureArray, distances, pack, unpack
 from handwave_host.learn.measuring import describe, measure
 from handwave_host.learn.motion import BulkStream, motion_of
 from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.numeric import Floats, Index
 from handwave_host.take import Take, remembered, spaced
 
 Span = tuple[int, int]
 """The first sample and the one after the last, at the board's rate."""
-Floats = NDArray[np.float64]
 
 _SHORTEST, _LONGEST = RATE_HZ // 4, 4 * RATE_HZ
 LEAD = 3  # samples before a stretch's first hump, as on the board
@@ -52,7 +51,7 @@ _CORE = 0.55  # of a take's excess, which its gesture holds at least
 class _Stretches:
     """Candidates of one recording, in the order of their ends."""
 
-    spans: NDArray[np.intp]
+    spans: Index
     excess: Floats
     """As a share of the recording's."""
     edges: Floats

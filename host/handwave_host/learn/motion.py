@@ -3,18 +3,16 @@
 from array import array
 
 import numpy as np
-from numpy.typing import NDArray
 
 from handwave.kernels import stream as kernel
 from handwave.kernels.stream import BIAS, LAG, MAX_OFFSET, MOTION, NO_TURN, SLOT, SLOTS
 from handwave.stream import SAMPLE_BYTES, Stream
-
-Counts = NDArray[np.int64]
+from handwave_host.numeric import Floats, Longs
 
 _SUMMED = np.ones(3, np.int64)
 
 
-def motion_of(samples: bytearray, has_gyro: int) -> NDArray[np.float64]:
+def motion_of(samples: bytearray, has_gyro: int) -> Floats:
     return _follow(_decoded(samples), has_gyro)[0].astype(float)
 
 
@@ -44,11 +42,11 @@ class BulkStream(Stream):
             self.gyro_zero[axis] = NO_TURN + offset
 
 
-def _decoded(samples: bytearray) -> Counts:
+def _decoded(samples: bytearray) -> Longs:
     return np.frombuffer(samples, ">i2").reshape(-1, 6).astype(np.int64)
 
 
-def _follow(counts: Counts, has_gyro: int) -> tuple[Counts, list[tuple[int, int, int]]]:
+def _follow(counts: Longs, has_gyro: int) -> tuple[Longs, list[tuple[int, int, int]]]:
     """Each sample's motion, and the gyroscope's offset at first and after every LAG samples."""
     padded = np.concatenate([counts[:1].repeat(LAG, 0), counts])
     motion = np.abs(counts[:, :3] - padded[:-LAG, :3]) @ _SUMMED

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from handwave_host.learn.alec import MasterTree
-from handwave_host.learn.distance import FeatureArray, Index, Ints, sketches, squared, to_some
+from handwave_host.learn.distance import FeatureArray, sketches, squared, to_some
+from handwave_host.numeric import Flags, Index, Ints
 
 _SHORTLIST = 24  # DTW is run on this many, picked by the far cheaper Euclidean distance
 _DENSITY_FROM = 7
@@ -74,7 +74,7 @@ def local_tree(features: FeatureArray, neighbours: Neighbours) -> MasterTree:
     return MasterTree(density, masters, np.sqrt(apart))
 
 
-def outvoted(features: FeatureArray, owners: Index) -> tuple[Index, NDArray[np.bool_]]:
+def outvoted(features: FeatureArray, owners: Index) -> tuple[Index, Flags]:
     """For each take, the other gesture that it seems to be, or -1; and whether it plainly is.
 
     Its nearest takes must be of that gesture, as near as they are to each other, and far nearer

@@ -5,8 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from handwave.repeating.tracker import HOP
 from handwave.stream import RATE_HZ
-from handwave_host.learn.distance import Index
 from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.numeric import Index
 from handwave_host.take import Take, remembered
 
 _SHORTEST = 8  # six strokes a second

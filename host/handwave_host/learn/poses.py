@@ -12,8 +12,8 @@ from handwave.offline import longest_hold
 from handwave.poses import NO_PULL, ONE_G, Hold
 from handwave.stream import Stream
 from handwave.table import WORDS, Table
-from handwave_host.learn.distance import Ints
 from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.numeric import Ints
 from handwave_host.take import Take, remembered
 
 TEMPLATES_EACH = 4

@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
 from handwave.kernels.stream import LAG
 from handwave.oneshot.features import MIN_MOTION, MIN_SAMPLES, ONE_G
 from handwave.table import MAX_SAMPLES, Table
 from handwave_host.learn.motion import motion_of
+from handwave_host.numeric import Floats
 from handwave_host.take import Take, remembered
 
 COUNTS = np.array([ONE_G] * 3 + [16.4] * 3)
@@ -53,7 +53,7 @@ def between_calms(take: Take) -> bytearray:
     return _encode(np.pad(counts, ((_CALM, _CALM), (0, 0)), "edge"))
 
 
-def _without_strays(motion: NDArray[np.float64]) -> tuple[int, int]:
+def _without_strays(motion: Floats) -> tuple[int, int]:
     """The bounds that leave out slight motion beyond a pause, such as raising the hand."""
     moving = np.flatnonzero(motion >= motion.max() * _STILL)
     pauses = np.flatnonzero(np.diff(moving) > _PAUSE)
@@ -65,9 +65,7 @@ def _without_strays(motion: NDArray[np.float64]) -> tuple[int, int]:
     return start, moving[pauses[last] + 1] - LAG if last < len(pauses) else len(motion)
 
 
-def _from_rest_to_rest(
-    counts: NDArray[np.float64], motion: NDArray[np.float64]
-) -> NDArray[np.float64]:
+def _from_rest_to_rest(counts: Floats, motion: Floats) -> Floats:
     """Where a take was cut in mid-motion, as by a button, add a short way from rest or to it."""
     rest = np.zeros(6)
     rest[:3] = counts[:, :3].sum(0) / len(counts)
@@ -84,18 +82,18 @@ def _from_rest_to_rest(
     return np.vstack(parts)
 
 
-def _encode(counts: NDArray[np.float64]) -> bytearray:
+def _encode(counts: Floats) -> bytearray:
     return bytearray(np.rint(counts).clip(-32768, 32767).astype(">i2").tobytes())
 
 
-def _counts(take: Take, rate_hz: float) -> NDArray[np.float64]:
+def _counts(take: Take, rate_hz: float) -> Floats:
     values = _resample(take, rate_hz)
     counts = np.zeros((len(values), 6))
     counts[:, : values.shape[1]] = values * COUNTS[: values.shape[1]]
     return counts
 
 
-def _resample(take: Take, rate_hz: float) -> NDArray[np.float64]:
+def _resample(take: Take, rate_hz: float) -> Floats:
     times = take.times_s - take.times_s[0]
     count = int(times[-1] * rate_hz + 1e-3) + 1
     if count > _MAX_STRETCH * len(times) + MAX_SAMPLES:

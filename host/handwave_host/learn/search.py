@@ -9,15 +9,13 @@ from array import array
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from handwave.kernels import search as kernel
 from handwave.kernels.search import FAR, INDEX_BITS, INDEX_MASK, LANE, LANE_BITS
 from handwave.table import DTW, FRAMES, Templates
 from handwave.table.search import Search, linked_beyond
 from handwave_host.learn.distance import COLUMNS, SHIFTS, sketches, unpack
-
-Whole = NDArray[np.int64]
+from handwave_host.numeric import Longs
 
 _NO_MATCH = FAR << INDEX_BITS
 _BAND = COLUMNS + FRAMES * np.arange(FRAMES)[:, None]  # DTW's cells among all pairs of frames
@@ -51,12 +49,12 @@ class HostSearch(Search):
             self.top[place] = matches[place] if place < len(matches) else _NO_MATCH
         return bool(matches)
 
-    def _scan(self, query: Whole, ceiling: int) -> list[int]:
+    def _scan(self, query: Longs, ceiling: int) -> list[int]:
         exact = np.square(self._templates - query).sum((1, 2)).astype(int)
         matches = (exact << INDEX_BITS | np.arange(len(exact)))[exact <= ceiling]
         return [*map(int, np.sort(matches)[: len(self.top)])]
 
-    def _warp(self, query: Whole, ceiling: int) -> list[int]:
+    def _warp(self, query: Longs, ceiling: int) -> list[int]:
         sketch = _FOUR_TIMES_SKETCH.dot(query).ravel() + (2 - 4 * _MIDDLE) >> 2
         k, matches = len(self.top), list[int]()
         best, settled, first_near = ceiling, None, 0
@@ -126,7 +124,7 @@ class _Estimator:
 
     _POSITIVE = 2.0**32  # a multiple of the lane's range, so that cutting off a fraction floors
 
-    def __init__(self, sketches: Whole, beyond: int) -> None:
+    def __init__(self, sketches: Longs, beyond: int) -> None:
         self._beyond = beyond
         self._turns = np.argsort(np.arange(len(sketches)) % kernel.STRIDE, kind="stable")
         sketches = sketches[self._turns]
@@ -140,7 +138,7 @@ class _Estimator:
         self._norm_weights = np.array([[1, 2.0**-LANE_BITS], [0, 1]]) @ in_half
         self._norms = self._norm_weights @ np.square(sketches).T + kernel.SPILL + self._POSITIVE
 
-    def nearest_first(self, sketch: Whole, bound: int) -> Iterator[tuple[int, int]]:
+    def nearest_first(self, sketch: Longs, bound: int) -> Iterator[tuple[int, int]]:
         """The floor of its bucket, and the number, of each template estimated within `bound`."""
         query = sketch.astype(float)
         sums = self._weights.dot(query).reshape(self._norms.shape) + self._norms

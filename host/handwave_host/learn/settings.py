@@ -9,9 +9,9 @@ from handwave.kernels.search import FAR
 from handwave.oneshot.features import Features
 from handwave.table import Table
 from handwave.teach import fitting
-from handwave_host.learn.distance import FeatureArray, Index, distances, thinned, unpack
+from handwave_host.learn.distance import FeatureArray, distances, thinned, unpack
 from handwave_host.learn.measuring import copied, describe
-from handwave_host.learn.variation import Floats
+from handwave_host.numeric import Floats, Index
 
 _COMPARED = 120  # takes, about, by which two ways of describing are compared
 _NEAR_COPY = 50.0  # added to each distance there, so that near copies do not rule a mean of logs

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from handwave.kernels.describe import roughness
-from handwave_host.learn.distance import FeatureArray, Index, Ints, distances, pack, thinned
-from handwave_host.learn.variation import Floats
+from handwave_host.learn.distance import FeatureArray, distances, pack, thinned
+from handwave_host.numeric import Floats, Index, Ints
 
 _COMPARED = 240  # takes in all, about: every two are compared
 _FEWEST, _MOST = 4, 24  # of each gesture

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from handwave.kernels.rhythm import CENTRE, PHASES, STEP
 from handwave.repeating.strokes import PACE_WORD, PERIOD_BITS, STROKE_WORD, Follower
@@ -17,9 +16,8 @@ from handwave_host.learn.distance import pack
 from handwave_host.learn.periods import periods_of
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.learn.windows import play
+from handwave_host.numeric import Flags, Floats
 from handwave_host.take import Take, spaced
-
-Floats = NDArray[np.float64]
 
 _PERIOD_PERCENTILE = 35  # a period is more often read at its double than at its half
 _MOST_TAKES = 8  # so that each gives four strokes
@@ -63,7 +61,7 @@ def learn_stroke(takes: Sequence[Take], has_gyro: int) -> "array[int]":
     return words
 
 
-def _steadiest(samples: bytearray, repeats: NDArray[np.bool_], period: int, most: int) -> bytearray:
+def _steadiest(samples: bytearray, repeats: Flags, period: int, most: int) -> bytearray:
     """The `most` samples of a take in which it `repeats` most often."""
     end = (np.convolve(repeats, np.ones(max(1, (most - period) // HOP))).argmax() + 1) * HOP
     start = max(0, min(int(end), len(samples) // SAMPLE_BYTES) - most)

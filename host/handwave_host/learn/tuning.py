@@ -8,9 +8,10 @@ Templates of gestures that nothing could confuse therefore stay where they are.
 import numpy as np
 
 from handwave.table import DTW, FRAMES
-from handwave_host.learn.distance import FeatureArray, Index, sketches, squared
+from handwave_host.learn.distance import FeatureArray, sketches, squared
 from handwave_host.learn.neighbours import NOWHERE
-from handwave_host.learn.variation import Floats, matched, rounded, varied
+from handwave_host.learn.variation import matched, rounded, varied
+from handwave_host.numeric import Floats, Index
 
 # More of either names new takes no better, and `train` would be slower.
 _ROUNDS = 6

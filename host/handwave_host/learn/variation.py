@@ -1,13 +1,11 @@
 """Features as they might have been, had the same gesture been done another time."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from handwave.kernels.search import FAR
 from handwave.table import FRAMES, WORDS
-from handwave_host.learn.distance import COLUMNS, RADIUS, FeatureArray, Index, Ints, warp_band
-
-Floats = NDArray[np.float64]
+from handwave_host.learn.distance import COLUMNS, RADIUS, FeatureArray, warp_band
+from handwave_host.numeric import Flags, Floats, Index, Ints
 
 ZERO, HIGHEST = 16, 31  # of a feature
 
@@ -58,7 +56,7 @@ def matched(features: FeatureArray, onto: FeatureArray) -> tuple[FeatureArray, F
     return sums, counts
 
 
-def _cheapest_path(band: Ints) -> NDArray[np.bool_]:
+def _cheapest_path(band: Ints) -> Flags:
     """The cells of a `warp_band` that each pair's path goes through, traced back from its end."""
     around = np.full((FRAMES + 1, band.shape[1] + 2, band.shape[2]), FAR, band.dtype)
     around[1:, 1:-1] = band

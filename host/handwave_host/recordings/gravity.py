@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from handwave_host.recordings.sheet import Floats
+from handwave_host.numeric import Floats
 
 PER_G = {"g": 1.0, "mg": 1000.0, "m/s2": 9.80665}
 

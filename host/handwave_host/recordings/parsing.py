@@ -13,6 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
+from handwave_host.numeric import Floats, Longs
 from handwave_host.recordings.gravity import gravity_in, unit_by_gravity
 from handwave_host.recordings.layout import (
     ACCEL,
@@ -24,7 +25,7 @@ from handwave_host.recordings.layout import (
     named_apart,
     refuse_count,
 )
-from handwave_host.recordings.sheet import LINE, MEND, Floats, Sheet, quoted
+from handwave_host.recordings.sheet import LINE, MEND, Sheet, quoted
 from handwave_host.take import Take, gist, kind_named, spaced, tidy
 
 _BATCH_CHARS = 4_000_000
@@ -43,9 +44,7 @@ class _Draft:
     file: str
     shift: int
     notes: dict[str, str] = field(default_factory=dict)
-    runs: list[tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.float32]]] = field(
-        default_factory=list
-    )
+    runs: list[tuple[Longs, Floats, NDArray[np.float32]]] = field(default_factory=list)
 
     def refuse(self, line: int, problem: str) -> NoReturn:
         raise HandwaveError(f"{self.file}, line {line + self.shift}: {problem}")

@@ -11,12 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
+from handwave_host.numeric import Floats
 from handwave_host.text import shown
-
-Floats = NDArray[np.float64]
 
 MAX_BYTES = 500_000_000
 """The most that one command reads: about 6 million samples, or 16 hours at 100 Hz."""

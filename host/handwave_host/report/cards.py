@@ -8,8 +8,8 @@ from handwave.table import Table
 from handwave_host.learn.distance import unpack
 from handwave_host.learn.evaluation import Evaluation
 from handwave_host.learn.training import Training
+from handwave_host.numeric import Floats
 from handwave_host.report import summary
-from handwave_host.report.hand_path import Floats
 from handwave_host.report.rendering import environment
 from handwave_host.report.tiles import FAINT, Tile, Tiles, template_traces
 from handwave_host.tables import inspect_table

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import pygal
 from markupsafe import Markup
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from handwave_host.learn.evaluation import Evaluation
 from handwave_host.learn.evaluation.answers import Answer
+from handwave_host.numeric import Index
 
 INK, MUTED, RULE = "#1f2933", "#616e7c", "#e4e7eb"
 RIGHT, WRONG, UNTAUGHT = "#1f7a8c", "#c8452d", "#b7791f"
@@ -65,7 +66,7 @@ def trigger_chart(events: Sequence[Answer], hours: float) -> Markup:
     return chart.svg()
 
 
-def _accepted(answers: Sequence[Answer]) -> NDArray[np.intp]:
+def _accepted(answers: Sequence[Answer]) -> Index:
     return np.searchsorted(np.sort([answer.reach for answer in answers]), 2**_OCTAVES, "right")
 
 

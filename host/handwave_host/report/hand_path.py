@@ -12,11 +12,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
+from handwave_host.numeric import Floats
 from handwave_host.take import Take, spaced
-
-Floats = NDArray[np.float64]
 
 LEAST_PATH_DEG = 15
 """A smaller path is the wobble of a push, a tap or a twist, and not worth drawing."""

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import click
 import numpy as np
-from numpy.typing import NDArray
 
-from handwave_host.report.hand_path import LEAST_PATH_DEG, Floats, Grip, hand_path
+from handwave_host.numeric import Floats, Index
+from handwave_host.report.hand_path import LEAST_PATH_DEG, Grip, hand_path
 from handwave_host.take import STREAM_S, Take
 
 _DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # of a character, by row and column
@@ -73,7 +73,7 @@ def _line(dots: Floats, width: int, height: int, colours: Sequence[str]) -> list
     along = np.cumsum(np.abs(np.diff(dots, axis=0, prepend=dots[:1])).max(1))
     steps = np.linspace(0, along[-1], int(along[-1]) + 2)
     x, y = (np.interp(steps, along, values).round().astype(int) for values in dots.T)
-    bits: NDArray[np.intp] = np.zeros((height, width), np.intp)
+    bits: Index = np.zeros((height, width), np.intp)
     np.bitwise_or.at(bits, (y // 4, x // 2), _DOTS[y % 4, x % 2])
     shades = np.zeros_like(bits)
     shades[y // 4, x // 2] = np.arange(len(steps)) * len(colours) // len(steps)

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from handwave.table import FRAMES
 from handwave_host.learn.distance import FeatureArray
+from handwave_host.numeric import Floats
 from handwave_host.report.exemplars import Exemplar
-from handwave_host.report.hand_path import LEAST_PATH_DEG, Floats, grip_of, hand_path
+from handwave_host.report.hand_path import LEAST_PATH_DEG, grip_of, hand_path
 from handwave_host.take import Take
 
 _MOST_POINTS = 80

@@ -15,10 +15,11 @@ import numpy as np
 from numpy.random import RandomState
 
 from handwave.errors import HandwaveError
+from handwave_host.numeric import Floats
 
 from ..take import BACKGROUND, Take
 from . import motion
-from .motion import AHEAD, ASIDE, LIFT, RIGHT, ROLL, STEP_S, UP, Floats, steps
+from .motion import AHEAD, ASIDE, LIFT, RIGHT, ROLL, STEP_S, UP, steps
 from .motion import Conditions as Conditions
 
 _TYPICAL = Conditions()

@@ -16,8 +16,7 @@ from numpy.random import RandomState
 from numpy.typing import NDArray
 
 from handwave_host.learn.sampling import COUNTS
-
-Floats = NDArray[np.float64]
+from handwave_host.numeric import Floats
 
 RIGHT, UP, ROLL, AHEAD, ASIDE, LIFT = range(6)
 STEP_S = 0.005

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from handwave_host.numeric import Floats
 from handwave_host.sim.onboard.sim_layout import COUNTS_PER_10_DPS, COUNTS_PER_G, MOTION_HZ
 from handwave_host.take import Take
 
@@ -40,7 +40,7 @@ def motion_of(takes: Sequence[Take], rest_s: float = REST_S) -> bytes:
     return b"".join(parts)
 
 
-def _resampled(take: Take) -> NDArray[np.float64]:
+def _resampled(take: Take) -> Floats:
     times_s = take.times_s[0] + np.arange(int(take.duration_s * MOTION_HZ) + 1) / MOTION_HZ
     samples = np.zeros((len(times_s), 6))
     for axis, values in enumerate(take.samples.T):
@@ -48,7 +48,7 @@ def _resampled(take: Take) -> NDArray[np.float64]:
     return samples
 
 
-def _pose(samples: NDArray[np.float64], end: int) -> NDArray[np.float64]:
+def _pose(samples: Floats, end: int) -> Floats:
     """What the sensor reads at rest beside one end of a take: 1 g, unless gravity was removed."""
     pose = np.zeros(6)
     accel = samples[:, :3]
@@ -58,17 +58,13 @@ def _pose(samples: NDArray[np.float64], end: int) -> NDArray[np.float64]:
     return pose
 
 
-def _line(
-    start: NDArray[np.float64], end: NDArray[np.float64], seconds: float
-) -> NDArray[np.float64]:
+def _line(start: Floats, end: Floats, seconds: float) -> Floats:
     return np.linspace(start, end, round(seconds * MOTION_HZ))
 
 
-def _turn(
-    start: NDArray[np.float64], end: NDArray[np.float64], seconds: float
-) -> NDArray[np.float64]:
+def _turn(start: Floats, end: Floats, seconds: float) -> Floats:
     """A line between two poses, bent so that gravity keeps its strength."""
     line = _line(start, end, seconds)
     strength = np.linspace(np.linalg.norm(start), np.linalg.norm(end), len(line))
-    bent: NDArray[np.float64] = line * (strength / np.linalg.norm(line, axis=1).clip(0.1))[:, None]
+    bent: Floats = line * (strength / np.linalg.norm(line, axis=1).clip(0.1))[:, None]
     return bent

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from handwave_host.board.doctor.readings import Floats
+from handwave_host.numeric import Floats
 
 _SPAN = 20  # samples, or 0.4 s, over which the change of gravity is taken
 _GENTLE = 0.25  # of gravity; a span with more acceleration than this is left out

@@ -11,10 +11,10 @@ from handwave_host.board.connection import BoardError, Connection
 from handwave_host.board.doctor import readings
 from handwave_host.board.doctor.axes import Verdict, judge_axes
 from handwave_host.board.doctor.check import Check
-from handwave_host.board.doctor.readings import Floats
 from handwave_host.board.prompts import Say
 from handwave_host.board.sensor_choice import DRIVER_PATH, SensorChoice, check_sample, driver_fault
 from handwave_host.board.transfer import put
+from handwave_host.numeric import Floats
 
 TURN_S = 15.0
 """How long a person gets to turn the board, from when it is first seen to turn."""

@@ -4,16 +4,14 @@ import base64
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from handwave.sensors import RATE_HZ, SAMPLE_BYTES
 from handwave_host.board.connection import Connection
 from handwave_host.board.doctor.check import Check
 from handwave_host.board.doctor.hardware import Pins
 from handwave_host.board.live import in_units
+from handwave_host.numeric import Floats
 from handwave_host.text import counted
-
-Floats = NDArray[np.float64]
 
 MEASURE_MS = 1200
 

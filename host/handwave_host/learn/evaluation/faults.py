@@ -1,8 +1,8 @@
 """What can be wrong with a take's samples. Each check returns a few words, or nothing."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from handwave_host.numeric import Floats
 from handwave_host.take import Take
 
 AXES = ("ax", "ay", "az", "gx", "gy", "gz")
@@ -51,7 +51,7 @@ def clipped(take: Take) -> str:
     return f"{counts[axis]} of {len(sizes)} samples of {AXES[axis]} are held at {rail}"
 
 
-def edge_motion(take: Take) -> NDArray[np.float64]:
+def edge_motion(take: Take) -> Floats:
     """The motion at the take's start and at its end, as shares of its peak."""
     width = max(1, round(_EDGE_S * take.rate_hz))
     if len(take.samples) < 2 * width + 2:

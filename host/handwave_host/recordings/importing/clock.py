@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
-from numpy.typing import NDArray
 
+from handwave_host.numeric import Index
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.trace import Series, Trace
 from handwave_host.recordings.parsing import MAX_PAUSE_S
@@ -95,7 +95,7 @@ def check_rate(clock: Series, takes: list[Take]) -> None:
             )
 
 
-def find_starts(trace: Trace, clock: Series | None) -> NDArray[np.intp]:
+def find_starts(trace: Trace, clock: Series | None) -> Index:
     """The row at which each take starts."""
     starts = np.zeros(len(trace.lines), np.bool_)
     starts[

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from handwave_host.numeric import Floats
 from handwave_host.plausibility import describe, odd_takes
 from handwave_host.recordings.gravity import gravity_in, is_about_1, unit_by_gravity
 from handwave_host.recordings.importing import units
@@ -22,7 +23,6 @@ from handwave_host.recordings.importing.sources import Source
 from handwave_host.recordings.importing.trace import Series, Trace
 from handwave_host.recordings.layout import refuse_count
 from handwave_host.recordings.parsing import PARTLY_FILLED
-from handwave_host.recordings.sheet import Floats
 from handwave_host.take import RANGE, Take
 
 _LONGEST_GAP_S = 0.5  # in a gyroscope's readings, as when it starts after the accelerometer

@@ -7,16 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
+from handwave_host.numeric import Floats, Longs
 from handwave_host.recordings.importing import columns, times
 from handwave_host.recordings.importing.sensor_rows import spread_by_sensor
 from handwave_host.recordings.importing.tools import tool_of
 from handwave_host.recordings.importing.trace import File, NoMotion, Series, Trace
 from handwave_host.recordings.layout import ACCEL, TIME
 from handwave_host.recordings.parsing import PARTLY_FILLED
-from handwave_host.recordings.sheet import LINE, Floats, Sheet, cell, find_header, number
+from handwave_host.recordings.sheet import LINE, Sheet, cell, find_header, number
 from handwave_host.take import gist, tidy
 
 _NOTHING = "", "null"  # where a sensor had no new reading
@@ -46,8 +46,8 @@ def from_blocks(file: File, sheet: Sheet, blocks: Iterable[pl.DataFrame]) -> Tra
     words = {name: str(column) for name, column in columns.find_words(header).items()}
     clocks = columns.find_clocks(header)
     is_handwave = len(sheet.columns(TIME, ACCEL[0])) == 2
-    lines: list[NDArray[np.int64]] = []
-    gaps: list[NDArray[np.int64]] = []  # the lines without a gyroscope's reading
+    lines: list[Longs] = []
+    gaps: list[Longs] = []  # the lines without a gyroscope's reading
     texts: dict[str, list[tuple[str, int]]] = defaultdict(list)
     values: dict[str, list[Floats]] = defaultdict(list)
     ticks: dict[int, list[dict[str, Floats]]] = defaultdict(list)
@@ -136,7 +136,7 @@ def _with_acceleration(
     return block.filter(kept), {kind: values[kept] for kind, values in found.items()}
 
 
-def _check_not_cut_short(sheet: Sheet, lines: NDArray[np.int64]) -> None:
+def _check_not_cut_short(sheet: Sheet, lines: Longs) -> None:
     """Refuses one of these lines that lost its end, and does not just have empty cells."""
     wanted, least = {*lines.tolist()}, len(sheet.header) - 2
     for line, match in enumerate(re.finditer(r".*\n?", sheet.text), 1):

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from handwave_host.numeric import Floats, Index
 from handwave_host.recordings.gravity import gravity_in
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.trace import Trace
 from handwave_host.recordings.importing.units import GIVE
 from handwave_host.recordings.layout import RANGE
-from handwave_host.recordings.sheet import Floats
 from handwave_host.text import counted
 
 _BEYOND_ANY = 2.5  # other motion sensors reach twice an MPU6050's range
@@ -79,7 +79,7 @@ def _check_thousands(trace: Trace, sizes: Floats) -> None:
             trace.refuse(np.argwhere(is_broken)[0, 0], problem)
 
 
-def _note(trace: Trace, rows: NDArray[np.intp], what: str) -> None:
+def _note(trace: Trace, rows: Index, what: str) -> None:
     if len(rows):
         first = f"{trace.counted_in} {trace.lines[rows[0]]}"
         trace.notes.append(f"{counted(len(rows), 'sample')} {what}, the first at {first}")

@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
+from handwave_host.numeric import Floats, Longs
 from handwave_host.recordings.gravity import gravity_in
 from handwave_host.recordings.importing import logs, units
 from handwave_host.recordings.importing.claims import Claims
@@ -16,7 +17,7 @@ from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.sensor_files import combined
 from handwave_host.recordings.importing.sources import in_memory
 from handwave_host.recordings.importing.trace import File, Series, Trace
-from handwave_host.recordings.sheet import LINE, Floats
+from handwave_host.recordings.sheet import LINE
 
 _FEWEST_SAMPLES = 16  # to study
 _MOST_LINES = 8  # that make up a sample
@@ -30,7 +31,7 @@ class LineReader:
         self._held = ""
         trace = self._trace(samples)
         self._draft = Draft(file.source, trace, claims, "", claims.accel, None)
-        self.lines: NDArray[np.int64] = trace.lines
+        self.lines: Longs = trace.lines
         """The line at which each of the studied samples starts."""
         self.clock = self._own_clock(trace)
         """Their times in seconds, if the lines state them."""

@@ -9,10 +9,11 @@ from itertools import islice
 import numpy as np
 
 from handwave.errors import HandwaveError
+from handwave_host.numeric import Floats
 from handwave_host.recordings.importing import columns
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.trace import File, Trace
-from handwave_host.recordings.sheet import MEND, Floats, quoted
+from handwave_host.recordings.sheet import MEND, quoted
 
 _FEWEST_SAMPLES = 8  # fewer numbered columns are several sensors, not several samples
 _FEWEST_CELLS = 3 * _FEWEST_SAMPLES

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import polars as pl
 
-from handwave_host.recordings.sheet import Floats, number
+from handwave_host.numeric import Floats
+from handwave_host.recordings.sheet import number
 
 TIME_OF_DAY = r"(\d{1,2}):(\d\d?):(\d\d?)(?:[.,:](\d+))?"
 

@@ -10,11 +10,11 @@ from typing import Any, NoReturn
 
 import cbor2
 import numpy as np
-from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
+from handwave_host.numeric import Floats, Longs
 from handwave_host.recordings.importing.sources import Source
-from handwave_host.recordings.sheet import Floats, decode
+from handwave_host.recordings.sheet import decode
 from handwave_host.take import tidy
 
 WRONG_STRUCTURE = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
@@ -80,7 +80,7 @@ class Series:
 @dataclass
 class Trace:
     source: Source
-    lines: NDArray[np.int64]
+    lines: Longs
     sensors: dict[str, Series]  # by kind: accel, linear (without gravity), gravity, gyro
     clocks: list[Series]
     words: dict[str, dict[int, str]] = field(default_factory=dict)  # the text from a row onwards

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from handwave.errors import HandwaveError
+from handwave_host.numeric import Floats
 from handwave_host.plausibility import HARDEST_G
 from handwave_host.recordings.gravity import PER_G, is_about_1, lasting_pull, unit_by_gravity
 from handwave_host.recordings.importing.columns import unit_named
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.trace import Series
-from handwave_host.recordings.sheet import Floats, quoted
+from handwave_host.recordings.sheet import quoted
 
 PER_DPS = {"dps": 1.0, "mdps": 1000.0, "rad/s": math.pi / 180}
 

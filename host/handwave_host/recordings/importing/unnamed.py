@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from handwave_host.numeric import Floats
 from handwave_host.recordings.gravity import gravity_in, unit_by_gravity
 from handwave_host.recordings.importing import columns
-from handwave_host.recordings.sheet import Floats
 
 LABEL = "label"
 
