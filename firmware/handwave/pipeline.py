@@ -17,8 +17,8 @@ class Pipeline:
     """`feed` it a burst of samples, then call `next_event` until that returns None.
 
     The events do not depend on how the samples are cut into bursts. Nothing is allocated after
-    construction. `search` is for the host, which brings its own. With `marked`, only what `mark`
-    marks is a gesture. It goes on with the stream and the buffers of an `earlier` pipeline.
+    construction. `search` and `stream` are for the host, which brings its own. With `marked`, only
+    what `mark` marks is a gesture. It goes on with the stream and buffers of an `earlier` pipeline.
     """
 
     def __init__(
@@ -27,9 +27,10 @@ class Pipeline:
         search: type[Search] = Search,
         marked: bool = False,
         earlier: "Pipeline | None" = None,
+        stream: Stream | None = None,
     ) -> None:
         self.table = table
-        stream = earlier.stream if earlier else Stream(table.has_gyro)
+        stream = earlier.stream if earlier else stream or Stream(table.has_gyro)
         self.stream: Stream = stream
         stream.has_gyro = table.has_gyro
         stream.gap()

@@ -36,9 +36,9 @@ MIN_SAMPLES = const(5)
 MIN_MOTION = const(20)  # a little more than a hand that is held still
 _FAINT = const(ONE_G // 4)  # a mean acceleration below this says nothing about tilt
 _ONE_Q12 = const(4096)
-_STEPS_Q18 = const(203 << 18)  # the 48 magnitudes of a sensor sum to this: 4.2 steps each
-_SLOPE_STEPS_Q18 = const(142 << 18)
-_QUIET = const(48 * 48)  # 23 mg or 3 °/s a value: a sensor that barely moved is not magnified
+STEPS_Q18 = const(203 << 18)  # the 48 magnitudes of a sensor sum to this: 4.2 steps each
+SLOPE_STEPS_Q18 = const(142 << 18)
+QUIET = const(48 * 48)  # 23 mg or 3 °/s a value: a sensor that barely moved is not magnified
 
 
 def _root(square: int) -> int:
@@ -76,12 +76,17 @@ class Features:
         if not MIN_SAMPLES <= length <= MAX_SAMPLES:
             return False
         self.floor = floor
+        if not self._average(stream, first, length):
+            return False
+        self._find_up()
+        return True
+
+    def _average(self, stream: Stream, first: int, length: int) -> bool:
         trim(0, stream.ring, self._work, first, length, self.floor)
         self.peak = self._work[PEAK]
         if self.peak < MIN_MOTION:
             return False
         self.first, self.length = self._work[FIRST], self._work[LENGTH]
-        self._find_up()
         keep_offset(0, self._work, stream.gyro_zero)
         average(0, stream.ring, 0x3FFFFFFF // self._work[TOTAL] + 1, self.frames, self._work)
         return True
@@ -103,26 +108,30 @@ class Features:
             _roll_over(self._matrix, table.roll_axis, 2 * WIDE_BIAS)
         else:
             self._align(table)
+        self._shape(table.has_gyro)
+        self.size_log_q4 = self.accel_log_q4 + self.gyro_log_q4 >> 1
+        self.length_log_q4 = log2_q4(self.length)
+        self.describe_traits(table)
+
+    def _shape(self, has_gyro: int) -> None:
+        """Turn the frames, measure their size on each sensor, and scale them into `words`."""
         turn(0, self._work, self._matrix, self.frames, self._turned)
-        if not table.has_gyro:
+        if not has_gyro:
             slope(0, self._turned)
-        accel = size(0, self._turned, 0) + _QUIET
-        gyro = size(0, self._turned, 3) + _QUIET
+        accel = size(0, self._turned, 0) + QUIET
+        gyro = size(0, self._turned, 3) + QUIET
         # A push hardly turns, and its stray turns are not magnified either.
-        if table.has_gyro and gyro < accel:
+        if has_gyro and gyro < accel:
             gyro = accel
         quantise(
             0,
             self._turned,
             self.words,
-            _STEPS_Q18 // accel,
-            (_STEPS_Q18 if table.has_gyro else _SLOPE_STEPS_Q18) // gyro,
+            STEPS_Q18 // accel,
+            (STEPS_Q18 if has_gyro else SLOPE_STEPS_Q18) // gyro,
         )
         self.accel_log_q4 = log2_q4(accel)
         self.gyro_log_q4 = log2_q4(gyro)
-        self.size_log_q4 = self.accel_log_q4 + self.gyro_log_q4 >> 1
-        self.length_log_q4 = log2_q4(self.length)
-        self.describe_traits(table)
 
     def describe_traits(self, table: Table) -> None:
         """The last step of `describe`, which training repeats with other gains."""

@@ -7,11 +7,11 @@ import numpy as np
 
 from handwave.kernels.stream import MOTION, SLOT
 from handwave.oneshot.candidates import Candidates
-from handwave.oneshot.features import Features
 from handwave.stream import SAMPLE_BYTES
 from handwave.table import MAX_SAMPLES, Table
 from handwave_host.learn.distance import distances, unpack
-from handwave_host.learn.measuring import Remembering, copied, describe
+from handwave_host.learn.features import HostFeatures
+from handwave_host.learn.measuring import describe
 from handwave_host.learn.motion import BulkStream
 from handwave_host.learn.sampling import gesture_bytes
 from handwave_host.take import Take, remembered, spaced
@@ -26,7 +26,7 @@ _SLOWER = 1.3  # than its takes, a gesture may be
 
 @dataclass(frozen=True)
 class _Beginning:
-    features: Features
+    features: HostFeatures
     lull_samples: int
     longer_samples: int
 
@@ -43,7 +43,7 @@ def fit_waits(gestures: Mapping[str, Sequence[Take]], table: Table) -> None:
         profile.lull_samples = profile.longer_samples = 0
     if not beginnings:
         return
-    described = describe([copied(beginning.features) for _, beginning in beginnings], table)
+    described = describe([beginning.features.copy() for _, beginning in beginnings], table)
     apart = distances(described, unpack(table.one_shot.words), table.metric)
     owners = np.array(table.one_shot.owners)
     for (label, beginning), near in zip(
@@ -71,7 +71,7 @@ def _beginnings(take: Take, has_gyro: int) -> list[_Beginning]:
     candidates, found = Candidates(table, stream), []
     candidates.behind = count
     while candidates.find():
-        end, features = count - candidates.ago, Remembering()
+        end, features = count - candidates.ago, HostFeatures()
         if motion[end:].sum() > _LEFT * motion.sum() and features.measure(stream, 0, end, 0):
             after = motion[end : end + _LULL_SAMPLES]
             levels = after.cumsum() / np.arange(1, len(after) + 1)

@@ -10,6 +10,7 @@ from handwave.oneshot.features import MIN_MOTION, Features
 from handwave.oneshot.pauses import Pauses
 from handwave.table import MAX_SAMPLES, Table
 from handwave.teach.fitting import set_levels
+from handwave_host.learn.features import HostFeatures
 from handwave_host.learn.measuring import blank_table
 from handwave_host.learn.motifs import LEAD, Span, cores, performances, take_motion
 from handwave_host.learn.motion import BulkStream
@@ -88,7 +89,7 @@ def stretches(samples: bytearray, table: Table) -> Iterator[tuple[int, Features]
     """Each gesture that the board would find: the number of its first sample, and its measure."""
     cuts = Pauses(table, BulkStream(table.has_gyro))
     for first, length in _with_the_last(cuts, samples):
-        features = Features()
+        features = HostFeatures()
         if features.measure(cuts.stream, first, length, cuts.floor):
             yield first + features.first, features
 

@@ -18,6 +18,7 @@ from handwave_host.take import spaced
 Number = TypeVar("Number", bound=np.generic)
 FeatureArray = NDArray[np.int16]
 
+ZERO, HIGHEST = 16, 31  # of a feature
 RADIUS = 2
 _BAND = 2 * RADIUS + 1
 COLUMNS = (np.arange(FRAMES)[:, None] + np.arange(_BAND) - RADIUS).clip(0, FRAMES - 1)

@@ -14,7 +14,7 @@ from handwave.kernels import search as kernel
 from handwave.kernels.search import FAR, INDEX_BITS, INDEX_MASK, LANE, LANE_BITS
 from handwave.table import DTW, FRAMES, Templates
 from handwave.table.search import Search, linked_beyond
-from handwave_host.learn.distance import COLUMNS, SHIFTS, sketches, unpack
+from handwave_host.learn.distance import COLUMNS, SHIFTS, ZERO, sketches, unpack
 from handwave_host.numeric import Longs
 
 _NO_MATCH = FAR << INDEX_BITS
@@ -22,7 +22,6 @@ _BAND = COLUMNS + FRAMES * np.arange(FRAMES)[:, None]  # DTW's cells among all p
 _BAND_ROW = struct.Struct(f"{_BAND.shape[1]}d")  # unpacks only the rows that are reached
 _ONES = np.ones(len(SHIFTS))
 _MIDDLE_PARTS = (1, 2)  # of a sketch, which the board sums by themselves
-_MIDDLE = 16  # of a feature's range
 _FOUR_TIMES_SKETCH = np.repeat(np.diag([1, 1, 1, 1, 4]), [4, 4, 4, 4, 1], axis=1)
 
 
@@ -37,7 +36,7 @@ class HostSearch(Search):
         norms = np.square(frames).sum(2, keepdims=True)
         self._rows = list(np.concatenate([-2 * frames, np.ones_like(norms), norms], 2))
         self._columns = np.ones((len(SHIFTS) + 2, FRAMES))
-        self._centred = sketches(unpack(templates.words)) - _MIDDLE
+        self._centred = sketches(unpack(templates.words)) - ZERO
         self._estimator = _Estimator(
             self._centred.astype(np.int64), linked_beyond(len(templates), metric, k)
         )
@@ -55,7 +54,7 @@ class HostSearch(Search):
         return [*map(int, np.sort(matches)[: len(self.top)])]
 
     def _warp(self, query: Longs, ceiling: int) -> list[int]:
-        sketch = _FOUR_TIMES_SKETCH.dot(query).ravel() + (2 - 4 * _MIDDLE) >> 2
+        sketch = _FOUR_TIMES_SKETCH.dot(query).ravel() + (2 - 4 * ZERO) >> 2
         k, matches = len(self.top), list[int]()
         best, settled, first_near = ceiling, None, 0
         reach = best * kernel.SKETCH_SHARE_Q10 >> 10

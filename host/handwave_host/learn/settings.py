@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from handwave.kernels.search import FAR
-from handwave.oneshot.features import Features
 from handwave.table import Table
 from handwave.teach import fitting
 from handwave_host.learn.distance import FeatureArray, distances, thinned, unpack
-from handwave_host.learn.measuring import copied, describe
+from handwave_host.learn.features import HostFeatures
+from handwave_host.learn.measuring import describe
 from handwave_host.numeric import Floats, Index
 
 _COMPARED = 120  # takes, about, by which two ways of describing are compared
@@ -29,7 +29,7 @@ _ALIKE = 400  # about the distance between two takes of one gesture
 _SHAPES_EACH = 3  # takes that stand for a gesture's shape
 
 
-def fit_features(measured: Sequence[Features], owners: Index, table: Table) -> FeatureArray:
+def fit_features(measured: Sequence[HostFeatures], owners: Index, table: Table) -> FeatureArray:
     """Set how `table` describes gestures, to suit these, and describe them."""
     ups = np.array([features.up_q12 for features in measured]) / 4096
     groups = [np.flatnonzero(owners == owner) for owner in np.unique(owners)]
@@ -46,7 +46,7 @@ def fit_features(measured: Sequence[Features], owners: Index, table: Table) -> F
     return unpack([features.words for features in measured])
 
 
-def fit_reach(measured: Sequence[Features], owners: Index, table: Table) -> None:
+def fit_reach(measured: Sequence[HostFeatures], owners: Index, table: Table) -> None:
     """Set the levels by the gentlest gesture, and the longest time by the slowest."""
     peaks, lengths = np.array([(features.peak, features.length) for features in measured]).T
     gentlest = min(np.median(peaks[owners == owner]) for owner in np.unique(owners))
@@ -57,12 +57,12 @@ def fit_reach(measured: Sequence[Features], owners: Index, table: Table) -> None
 class _Sample:
     """A few takes of each gesture that has two, on which settings are tried."""
 
-    def __init__(self, measured: Sequence[Features], groups: list[Index]) -> None:
+    def __init__(self, measured: Sequence[HostFeatures], groups: list[Index]) -> None:
         each = max(_SHAPES_EACH, _COMPARED // len(groups))
         kept = [thinned(group, each) for group in groups if len(group) > 1]
         kept = kept[: 2 * _COMPARED // each]
         self.gestures = len(kept)
-        self._takes = [copied(measured[at]) for group in kept for at in group]
+        self._takes = [measured[at].copy() for group in kept for at in group]
         owners = np.repeat(np.arange(len(kept)), list(map(len, kept)))
         self._rivals = owners[:, None] != owners
         self._own = ~self._rivals & ~np.eye(len(owners), dtype=bool)
@@ -119,7 +119,7 @@ def _better_unaligned(sample: _Sample, table: Table) -> bool:
 
 
 def _fit_traits(
-    measured: Sequence[Features], ups: Floats, groups: list[Index], alike: Floats, table: Table
+    measured: Sequence[HostFeatures], ups: Floats, groups: list[Index], alike: Floats, table: Table
 ) -> None:
     sizes = np.array([(features.accel_log_q4, features.gyro_log_q4) for features in measured])
     lengths = np.array([[features.length_log_q4] for features in measured])

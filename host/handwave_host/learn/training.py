@@ -14,6 +14,7 @@ from handwave_host.learn import background, measuring, templates
 from handwave_host.learn.advice import advise, look_alikes
 from handwave_host.learn.beginnings import fit_waits
 from handwave_host.learn.distance import FeatureArray, pack
+from handwave_host.learn.features import HostFeatures
 from handwave_host.learn.neighbours import outvoted
 from handwave_host.learn.poses import add_poses
 from handwave_host.learn.repeating import add_repeating
@@ -135,9 +136,9 @@ def _check(gestures: int, max_templates: int | None, k: int | None, metric: str)
         raise HandwaveError(f"The metric must be {' or '.join(METRICS)}.")
 
 
-def _measure(gestures: Mapping[str, list[Take]], training: Training) -> dict[Take, Features]:
+def _measure(gestures: Mapping[str, list[Take]], training: Training) -> dict[Take, HostFeatures]:
     """The takes that hold a gesture. A class such as “idle” has none, or only stray twitches."""
-    table, usable = training.table, dict[Take, Features]()
+    table, usable = training.table, dict[Take, HostFeatures]()
     takes = [take for own in gestures.values() for take in own]
     measured = dict(zip(takes, measuring.measure(takes, table), strict=True))
     for label, own in gestures.items():
@@ -156,7 +157,7 @@ def _measure(gestures: Mapping[str, list[Take]], training: Training) -> dict[Tak
 
 def _add_one_shots(
     training: Training,
-    measured: dict[Take, Features],
+    measured: dict[Take, HostFeatures],
     everyday: list[Take],
     room: int | None,
     k: int | None,
@@ -189,7 +190,7 @@ def _add_one_shots(
 
 
 def _describe(
-    training: Training, usable: dict[Take, Features], keep_all: bool
+    training: Training, usable: dict[Take, HostFeatures], keep_all: bool
 ) -> list[FeatureArray]:
     """Fit the table's labels and settings to the takes, and return each gesture's features."""
     table, takes, measured = training.table, list(usable), list(usable.values())
@@ -205,7 +206,7 @@ def _describe(
     training.set_aside += [(takes[at], table.labels[verdicts[at]]) for at in np.flatnonzero(aside)]
     owners[aside] = -1
     for owner, label in enumerate(table.labels):
-        own = [measured[at] for at in np.flatnonzero(owners == owner)]
+        own: list[Features] = [measured[at] for at in np.flatnonzero(owners == owner)]
         table.profiles[label] = profile_of(own, table)
         training.takes[label] = len(own)
     return [features[owners == owner] for owner in range(len(table.labels))]

@@ -4,10 +4,8 @@ import numpy as np
 
 from handwave.kernels.search import FAR
 from handwave.table import FRAMES, WORDS
-from handwave_host.learn.distance import COLUMNS, RADIUS, FeatureArray, warp_band
+from handwave_host.learn.distance import COLUMNS, HIGHEST, RADIUS, ZERO, FeatureArray, warp_band
 from handwave_host.numeric import Flags, Floats, Index, Ints
-
-ZERO, HIGHEST = 16, 31  # of a feature
 
 # Standard deviations. Tuned templates name new takes about as well from half to twice these.
 _TURN = np.radians(12)  # about each axis: a grip is never the same, and alignment mends only tilt

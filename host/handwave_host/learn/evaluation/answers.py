@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 
 from handwave.event import Event
 from handwave.offline import events
-from handwave.pipeline import Pipeline
 from handwave.table import Table
-from handwave_host.learn.recognition import classify, replay
+from handwave_host.learn.recognition import classify, host_pipeline, replay
 from handwave_host.learn.sampling import between_calms
-from handwave_host.learn.search import HostSearch
 from handwave_host.progress import track
 from handwave_host.take import BACKGROUND, Take
 
@@ -48,7 +46,7 @@ def performed(table: Table, takes: Sequence[Take], fold: int) -> list[Answer]:
 
     One event of another gesture makes an answer wrong. `nearest` and `reach` are as if marked.
     """
-    pipeline, answers = Pipeline(table, HostSearch), []
+    pipeline, answers = host_pipeline(table), []
     poses = {table.labels[owner] for owner in table.poses.owners}
     for answer in track(marked(table, takes), "Replaying takes"):
         truth = answer.take.label
