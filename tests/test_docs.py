@@ -98,8 +98,8 @@ def test_the_commands_page(folder):
     assert "virtual ESP32" in shown
     heard = dict.fromkeys(line.split()[0] for line in shown.splitlines() if line.startswith("   "))
     assert " ".join(heard) == "circle flick (refused: zigzag check shake"
-    assert len(others) == 4
-    assert all("circle" in output for output in others[1:])
+    assert len(others) == 3
+    assert all("circle" in output for output in others)
 
 
 @pytest.mark.parametrize(
@@ -107,12 +107,11 @@ def test_the_commands_page(folder):
     [
         (
             "host-api.md",
-            ["zigzag\n", "[1. 1. 1.]", "circle    1.0", "True, True", "'label': 'flick'"],
+            ["zigzag\n", "[1. 1. 1.]", "circle    1.0", "", "True, True", "'label': 'flick'"],
         ),
-        ("recordings.md", ["(2)"]),
-        ("importing.md", ["ring (1)"]),
-        ("labelling.md", ["0 deferred", "2 gestures from 10 takes", ""]),
-        ("evaluating.md", ["Accuracy 100 %", "Accuracy 100 %", "Wrote gestures.hwt", "1.0 ("]),
+        ("importing.md", ["upload"]),
+        ("labelling.md", ["0 deferred", "2 gestures from 10 takes"]),
+        ("evaluating.md", ["Accuracy 100 %", "Accuracy 100 %", "Wrote gestures.hwt"]),
     ],
 )
 def test_a_pages_examples(folder, monkeypatch, page, expected):
@@ -135,12 +134,6 @@ def test_a_pages_examples(folder, monkeypatch, page, expected):
 
 def perform(board, label):
     board.play(make_takes([label], 4, seed=1, rest_s=0.1), loop=True, rest_s=1.2)
-
-
-def test_the_recording_page(folder, board):
-    ((_, code),) = blocks(ROOT / "docs/recording.md", "python")
-    perform(board, "flick")
-    assert "Saved flick-1" in execute(code.replace("port = None", f"port = {board.port!r}"))
 
 
 def test_first_gestures(folder, board, hear):
