@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from handwave.errors import HandwaveError
 from handwave_host.files import Stamp, is_inside, stamp_of
-from handwave_host.recordings.history import Marks
+from handwave_host.recordings.history import Marks, Revised
 from handwave_host.recordings.journal import edits_path
 from handwave_host.recordings.layout import named_apart
 from handwave_host.recordings.reading import is_answer_sheet, merged, read_each, walk
@@ -23,6 +24,7 @@ from handwave_host.take import (
 )
 
 _NO_RECORDINGS = "It is empty, or an answer sheet."
+_fingerprints: WeakKeyDictionary[Take, str] = WeakKeyDictionary()
 
 
 def digest(*texts: str) -> str:
@@ -31,8 +33,10 @@ def digest(*texts: str) -> str:
 
 def fingerprint(take: Take) -> str:
     """Changes with anything about a take that can be seen or learned from."""
-    notes = take.name, *Marks.of(take), take.user, take.session, str(take.cut_out)
-    return digest(take.id, str(hash(take.times_s.tobytes())), *notes)
+    if not (found := _fingerprints.get(take)):
+        notes = take.name, *Marks.of(take), take.user, take.session, str(take.cut_out)
+        found = _fingerprints[take] = digest(take.id, str(hash(take.times_s.tobytes())), *notes)
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,10 +130,13 @@ class Folder:
             files[path] = _File(stamps[path], takes, problem)
         self._gather(files)
 
-    def _remarked(self, path: Path, changed: Mapping[Take, Take | None]) -> None:
-        """The file has just been given these marks. Parsing it again would take twice as long."""
-        takes = [changed.get(take) or take for take in self._files[path].takes]
-        self._gather(self._files | {path: _File(_stamps(path), takes)})
+    def _revised(self, revised: Revised) -> None:
+        """The files have just been changed so. Parsing them again would take far longer."""
+        files = dict(self._files)
+        for path, changed in revised.items():
+            takes = (changed.get(take, take) for take in files[path].takes)
+            files[path] = _File(_stamps(path), [take for take in takes if take])
+        self._gather(files)
 
     def _gather(self, files: dict[Path, _File]) -> None:
         # An unchanged take stays the same object, since training remembers what it measured.

@@ -30,6 +30,9 @@ DONE, UNDONE, PASSED = "done", "undone", "passed"
 
 _STEP_FILE = re.compile(rf"(\d+)-([0-9a-f]+)\.({DONE}|{UNDONE}|{PASSED})")
 
+Revised = Mapping[Path, Mapping[Take, Take | None]]
+"""By file, takes as they were and as they are now. A take that was removed is None."""
+
 
 class Marks(NamedTuple):
     """What a step can change about a take."""
@@ -83,19 +86,19 @@ class _Entry(NamedTuple):
 class History:
     """Threads and processes may share one. `read` gives a file's takes as they are now.
 
-    `remarked` is told of a step that has changed one file's marks and nothing else.
+    `revised` is told of the files in which a step has changed or removed takes, and added none.
     """
 
     def __init__(
         self,
         root: Path,
         read: Callable[[Path], list[Take]] | None = None,
-        remarked: Callable[[Path, Mapping[Take, Take | None]], None] = lambda *_: None,
+        revised: Callable[[Revised], None] = lambda _: None,
     ) -> None:
         self.root = root.resolve()
         self._folder = self.root / PRIVATE / "history"
         self._read = read or (lambda path: next(read_each([path])))
-        self._remarked = remarked
+        self._revised = revised
         self._steps: dict[str, Step | None] = {}
 
     def steps(self, state: str = DONE) -> list[Step]:
@@ -170,6 +173,7 @@ class History:
             raise HandwaveError(f"{stray} leads out of {self.root}. Put a copy in its place.")
         for path in by_file:
             fold_edits(path)
+        revised = {}
         with ExitStack() as locks, Batch() as batch:
             for path in sorted({path.resolve() for path in by_file}):
                 locks.enter_context(locked(path))
@@ -184,8 +188,10 @@ class History:
                         batch.write(rows, removed)
                 if written is not None:
                     provenance.note_written(batch, path, written)
-        if len(by_file) == 1 and revision.changed and all(c.before and c.after for c in changes):
-            self._remarked(path, revision.changed)
+                if revision.changed and not (revision.added or revision.restored):
+                    revised[path] = revision.changed
+        if revised:
+            self._revised(revised)
 
     def _revision(
         self, path: Path, changes: list[Change], added: Mapping[Change, Take], rows: Path

@@ -45,7 +45,7 @@ class Library(Folder):
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)
-        self.history = History(self.root, self._current, self._remarked)
+        self.history = History(self.root, self._current, self._revised)
 
     def record(self, take: Take, label: str, kind: str = "") -> Step | None:
         """Add a take under the next free name for its label."""

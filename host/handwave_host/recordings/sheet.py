@@ -57,15 +57,15 @@ class Sheet:
         """The rows below the header as text, a few megabytes at a time, blank rows included."""
         return starmap(self.parse, self.parts())
 
-    def parts(self) -> Iterator[tuple[str, int]]:
-        """The text of each block, and the number of its first line."""
+    def parts(self, split: int = 1) -> Iterator[tuple[str, int]]:
+        """The text of each block, and the number of its first line. `split` makes them smaller."""
         start = self.body_start
         line = self.header_line + 1
         while start < len(self.text):
-            text = self.text[start : _block_end(self.text, start)]
+            text = self.text[start : _block_end(self.text, start, _BLOCK_CHARS // split)]
             yield text, line
             start += len(text)
-            line += text.count("\n")
+            line += _line_ends(text)
 
     def rows(self) -> Iterator[pl.DataFrame]:
         """The blocks without blank rows, comments and repeats of the header."""
@@ -75,14 +75,14 @@ class Sheet:
                     block.filter(cell(_SURPLUS) != ""),
                     f"has more cells than the header's {len(self.header)}. {MEND}",
                 )
-            # A column of nothing but numbers proves at little cost that every row is data.
-            probes = (block[str(i)] for i in range(len(self.header) - 1, 0, -1)[:3])
-            if all(probe.cast(pl.Float64, strict=False).has_nulls() for probe in probes):
-                block = block.filter(self.is_data(block))
-            yield block
+            yield block.filter(self.is_data(block))
 
     def is_data(self, block: pl.DataFrame) -> pl.Series:
-        return block.select(_is_data(tuple(self.header))).to_series()
+        # A column of nothing but numbers proves at little cost that every row is data.
+        probes = (block[str(i)] for i in range(len(self.header) - 1, 0, -1)[:3])
+        if all(probe.cast(pl.Float64, strict=False).has_nulls() for probe in probes):
+            return block.select(_is_data(tuple(self.header))).to_series()
+        return pl.repeat(True, block.height, eager=True)
 
     def columns(self, *names: str) -> dict[str, str]:
         """The column of each of `names` that the header has."""
@@ -138,7 +138,7 @@ class Sheet:
             ).slice(1)
         except pl.exceptions.PolarsError:
             return self._parse_irregular(text, line)
-        if block.height != text.count("\n", 0, -1) + 1:
+        if block.height != _line_ends(text[:-1]) + 1:
             return self._parse_irregular(text, line)
         return block.hstack([pl.Series(LINE, np.arange(line, line + block.height))])
 
@@ -193,7 +193,7 @@ def decode(name: str, data: bytes) -> str:
     if not text or text.isspace():
         raise HandwaveError(f"{name} is empty. Remove it, or record it again.")
     text = re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
-    if len(text) > MAX_LINES and text.count("\n") > MAX_LINES:
+    if len(text) > MAX_LINES and _line_ends(text) > MAX_LINES:
         raise HandwaveError(f"{name} is over the limit of {MAX_LINES:,} lines. Split it.")
     return text
 
@@ -257,10 +257,16 @@ def quoted(text: str) -> str:
     return f"'{shown(text[:40])}{'...' if len(text) > 40 else ''}'"
 
 
-def _block_end(text: str, start: int) -> int:
-    """The first line end a block's length on that is not inside quotes."""
-    end = text.find("\n", start + _BLOCK_CHARS) + 1 or len(text)
-    quotes = text.count('"', start, end)
+def _line_ends(text: str) -> int:
+    """`str.count` takes five times as long."""
+    blocks = (text[at : at + _BLOCK_CHARS].encode() for at in range(0, len(text), _BLOCK_CHARS))
+    return sum(int(np.count_nonzero(np.frombuffer(b, np.uint8) == ord("\n"))) for b in blocks)
+
+
+def _block_end(text: str, start: int, chars: int) -> int:
+    """The first line end at least `chars` on that is not inside quotes."""
+    end = text.find("\n", start + chars) + 1 or len(text)
+    quotes = text.count('"', start, end) if text.find('"', start, end) >= 0 else 0  # find is quick
     while quotes % 2 and end < len(text):
         closing = text.find('"', end)
         start, end = end, (closing >= 0 and text.find("\n", closing) + 1) or len(text)

@@ -31,6 +31,7 @@ from handwave_host.take import Take
 
 _BLOCK_TAKES = 1000
 _MOST_SOUGHT = 50  # names; searching a block for more takes as long as parsing it
+_SPLIT_TO_SEEK = 4  # smaller blocks leave less to parse around a take that is sought
 _ALWAYS = ("take", "label", "user", "session", TIME, *ACCEL)
 _NEXT = "stood_before"  # among removed rows, the column of the take that followed them
 
@@ -144,7 +145,9 @@ class Revision:
             sheet, self.path.stem, wanted if header == sheet.header else None
         ):
             if isinstance(part, str):
-                out.write((part.removesuffix("\n") + "\n").replace("\n", end).encode())
+                out.write(
+                    (part if part.endswith("\n") else part + "\n").replace("\n", end).encode()
+                )
                 continue
             block = widened(part)
             block = block if "take" in known else block.with_columns(named)
@@ -193,10 +196,9 @@ def _named_blocks(
     """
     column = sheet.columns("take").get("take")
     given = sheet.words(column) if column else pl.lit("")
-    for text, line in sheet.parts():
-        sought = (take.partition('"')[0] for take in wanted or () if take)  # quotes are doubled
-        is_few = wanted is not None and len(wanted) <= _MOST_SOUGHT and name not in wanted
-        if is_few and not any(take in text for take in sought):
+    sought = wanted if wanted is not None and len(wanted) <= _MOST_SOUGHT else None
+    for text, line in sheet.parts(1 if sought is None else _SPLIT_TO_SEEK):
+        if sought is not None and name not in sought and not _mentions(text, sought):
             yield text
             continue
         block = sheet.parse(text, line)
@@ -204,6 +206,11 @@ def _named_blocks(
         names = pl.when(is_data & (given != "")).then(given).forward_fill().fill_null(name)
         name = block.select(names.last()).item()
         yield block.with_columns(take=pl.when(is_data).then(names))
+
+
+def _mentions(text: str, names: set[str]) -> bool:
+    starts = (name.partition('"')[0] for name in names if name)  # a quote is written doubled
+    return any(start in text and re.search(re.escape(start) + r"(?!\w)", text) for start in starts)
 
 
 def _is_first(column: str) -> pl.Expr:

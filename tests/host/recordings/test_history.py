@@ -156,3 +156,18 @@ def test_a_relabelled_file_is_not_parsed_again_and_yet_known_as_it_is(path, monk
     ):
         assert change()
         assert seen(library) == seen(Library(path.parent))
+
+
+def test_changed_files_are_known_without_reading_them_again(path, monkeypatch):
+    path.with_name("more.csv").write_text("take,label,time_s,ax_g,ay_g,az_g\nd,wave,0,4,0,0\n")
+    library = Library(path.parent)
+    d, a, b, c = library.refresh().takes.values()
+    with monkeypatch.context() as patch:
+        patch.setattr(Library, "_read", None)
+        library.relabel([b, d], "sweep")
+        library.delete([a, d])
+    assert [(t.name, t.label) for t in library.contents.takes.values()] == [
+        (b.name, "sweep"),
+        (c.name, "wave"),
+    ]
+    assert library.contents.version == Library(path.parent).refresh().version
