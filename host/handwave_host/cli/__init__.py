@@ -11,7 +11,7 @@ import os
 import pkgutil
 import sys
 from collections.abc import Collection, Iterable
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -21,18 +21,23 @@ from handwave_host.cli import commands, memory
 from handwave_host.text import shown
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# By command. The module of `import` ends in an underscore, as that word is Python's.
+_MODULES = {
+    module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)
+}
 
 
 class Commands(click.Group):
+    """Imports a command only when it is asked for, and turns a failure into a message."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(m.name.rstrip("_") for m in pkgutil.iter_modules(commands.__path__))
+        return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for module in pkgutil.iter_modules(commands.__path__):
-            if module.name.rstrip("_") == cmd_name:
-                found = importlib.import_module(f"{commands.__name__}.{module.name}")
-                return found.command  # type: ignore[no-any-return]
-        return None
+        if cmd_name not in _MODULES:
+            return None
+        module = importlib.import_module(f"{commands.__name__}.{_MODULES[cmd_name]}")
+        return cast(click.Command, module.command)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -49,7 +54,7 @@ class Commands(click.Group):
             raise click.ClickException(shown(f"{about}{error.strerror or error}.")) from error
 
 
-def progress_bar(items: Collection[Any], doing: str) -> Iterable[Any]:
+def _progress_bar(items: Collection[Any], doing: str) -> Iterable[Any]:
     from tqdm import tqdm
 
     return tqdm(items, desc=doing, delay=0.5, leave=False, disable=None)
@@ -69,6 +74,6 @@ def main() -> None:
     # Most of our objects are modules, and to search them for cycles takes a tenth of a short run.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    progress.display.set(progress_bar)
+    progress.display.set(_progress_bar)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a label may be in a script that it cannot encode
         sys.stdout.reconfigure(errors="backslashreplace")

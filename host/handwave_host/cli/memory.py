@@ -1,6 +1,5 @@
 """Running under a cap on memory, as set with `ulimit -v`."""
 
-import ctypes
 import os
 import sys
 from contextlib import suppress
@@ -11,7 +10,7 @@ _LEAST_MB = 700  # of address space: numpy and polars map 450, and abort or hang
 _M_ARENA_MAX = -8  # of glibc's mallopt
 
 
-def cap_mb() -> int | None:
+def _cap_mb() -> int | None:
     if sys.platform != "linux":  # no other system enforces it
         return None
     import resource
@@ -21,14 +20,19 @@ def cap_mb() -> int | None:
 
 
 def fit_under_cap() -> None:
-    """Call it before numpy and polars are imported. Each of their threads would reserve 64 MB."""
-    if (cap := cap_mb()) is None:
+    """Refuse too low a cap, and under any other start fewer threads, as each reserves 64 MB.
+
+    Call it before numpy and polars are imported.
+    """
+    if (cap := _cap_mb()) is None:
         return
     if cap < _LEAST_MB:
         raise HandwaveError(
             f"Memory is capped at {cap:,} MB, and Handwave needs {_LEAST_MB} MB of address space. "
             "Raise the cap of `ulimit -v`."
         )
+    import ctypes  # every command comes here, and few have a cap
+
     for name in "POLARS_MAX_THREADS", "POLARS_ASYNC_THREAD_COUNT":
         os.environ.setdefault(name, "1")
     with suppress(AttributeError):  # another C library, without such reserves
@@ -36,6 +40,6 @@ def fit_under_cap() -> None:
 
 
 def shortage() -> str:
-    cap = cap_mb()
+    cap = _cap_mb()
     cure = f", or raise the cap of `ulimit -v` from {cap:,} MB" if cap else ""
     return f"There is not enough memory. Use fewer recordings at a time{cure}."

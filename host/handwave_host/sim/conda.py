@@ -1,6 +1,5 @@
 """Programs for this computer, from conda-forge."""
 
-import asyncio
 import os
 import subprocess
 import sys
@@ -40,5 +39,7 @@ async def _install(wanted: str, prefix: Path) -> None:
 
 if __name__ == "__main__":
     # py-rattler's threads can crash an orderly shutdown, so it gets a process that has none.
+    import asyncio
+
     asyncio.run(_install(sys.argv[1], Path(sys.argv[2])))
     os._exit(0)

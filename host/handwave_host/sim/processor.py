@@ -10,8 +10,8 @@ from pathlib import Path
 
 from handwave.errors import HandwaveError
 from handwave_host.sim.onboard.sim_layout import READY
-from handwave_host.sim.runtime import ONBOARD
 
+_BOOT = Path(__file__).with_name("onboard") / "sim_boot.py"
 _FRIENDLY_BANNER = re.compile(rb"MicroPython [^\n]*\n.*?>>> \r?\n(?=raw REPL)", re.DOTALL)
 _BUSY_TICKS = 10  # of processor time, 10 ms each
 
@@ -21,9 +21,8 @@ class Processor:
 
     def __init__(self, interpreter: Path, heap: str, arguments: list[str], raw: bool) -> None:
         programs = ["boot.py"] if raw else ["boot.py", "main.py"]
-        boot = str(ONBOARD / "sim_boot.py")
         self._process = subprocess.Popen(
-            [str(interpreter), "-X", f"heapsize={heap}", "-i", boot, *arguments, *programs],
+            [interpreter, "-X", f"heapsize={heap}", "-i", _BOOT, *arguments, *programs],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -119,4 +119,5 @@ def test_every_command_has_an_example_and_help_loads_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "handwave_host", "--help"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "click" in imported
-    assert not any(heavy in imported for heavy in ("numpy", "polars", "serial", "flask"))
+    for heavy in "numpy", "polars", "serial", "flask", "importlib.metadata":
+        assert heavy not in imported

@@ -3,7 +3,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from handwave_host.sim.virtual_board import VirtualBoard
 
 _DATA = click.Path(path_type=Path)
-_GPIO = click.IntRange(0, 48)
 _SECONDS = click.FloatRange(0, 3600)
 _BUTTONS = "Type `reset`, or `press GPIO [SECONDS]` for a button to ground."
 
@@ -27,7 +26,10 @@ _BUTTONS = "Type `reset`, or `press GPIO [SECONDS]` for a button to ground."
     help="Recordings for the sensor to play in a loop. Without any, it lies still.",
 )
 @click.option(
-    "--int-pin", type=_GPIO, metavar="GPIO", help="Wire the sensor's INT to this pin, for `wake=`."
+    "--int-pin",
+    type=board_options.PIN,
+    metavar="GPIO",
+    help="Wire the sensor's INT to this pin, for `wake=`.",
 )
 @click.option(
     "--chip", default="ESP32", metavar="NAME", help="Have the pins of this chip, such as ESP32-C3."
@@ -48,14 +50,17 @@ def command(play: tuple[Path, ...], int_pin: int | None, chip: str, more: tuple[
     if more and not play:
         raise click.UsageError("Put --play before the recordings.")
 
-    from handwave_host.recordings import require_takes
     from handwave_host.sim.outputs import changes
     from handwave_host.sim.virtual_board import VirtualBoard
 
-    takes = require_takes([*play, *more]) if play else []
+    takes = []
+    if play:
+        from handwave_host.recordings import require_takes  # slower to import than all the rest
+
+        takes = require_takes([*play, *more])
     board_options.end_cleanly_when_terminated()
-    wiring = -1 if int_pin is None else int_pin
-    with suppress(KeyboardInterrupt), VirtualBoard(takes, chip=chip, int_pin=wiring) as board:
+    wiring: dict[str, Any] = {} if int_pin is None else {"int_pin": int_pin}
+    with suppress(KeyboardInterrupt), VirtualBoard(takes, chip=chip, **wiring) as board:
         click.echo(board.port)
         click.echo(f"Try `handwave doctor --port {board.port}`. Ctrl-C ends the board.", err=True)
         click.echo(_BUTTONS, err=True)
@@ -74,7 +79,7 @@ def _press_as_typed(board: "VirtualBoard") -> None:
                     case ["reset"]:
                         board.reset()
                     case ["press", gpio, *seconds] if len(seconds) < 2:
-                        board.press(_GPIO(gpio), *map(_SECONDS, seconds))
+                        board.press(board_options.PIN(gpio), *map(_SECONDS, seconds))
                     case [_, *_]:
                         click.echo(_BUTTONS, err=True)
             except click.BadParameter as error:

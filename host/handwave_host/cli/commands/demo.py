@@ -1,4 +1,3 @@
-import tempfile
 from pathlib import Path
 
 import click
@@ -13,6 +12,8 @@ def command(folder: Path | None) -> None:
     Example:
       handwave demo
     """
+    import tempfile
+
     from handwave_host.demo import demo
 
     with tempfile.TemporaryDirectory() as scratch:

@@ -58,7 +58,7 @@ def _action(option: str, name: str, metavar: str, example: str, help: str) -> Ca
 @click.option("--wake", type=int, metavar="PIN", help="Sleep deeply; the sensor's INT is here.")
 @click.option("--chip", metavar="NAME", help="Check the pins and the radio, as for ESP32-C3.")
 def command(table: Path, output: Path, **choices: Any) -> None:
-    """Write a short program for the board, in which TABLE's gestures do a job.
+    """Write a program for the board that acts on TABLE's gestures.
 
     Repeat an option for each gesture. Passwords are asked for, or come from HANDWAVE_WIFI_PASSWORD
     and HANDWAVE_MQTT_PASSWORD, and go into passwords.json beside the program.

@@ -1,8 +1,6 @@
 import dataclasses
 import json
-import platform
 from contextlib import closing
-from importlib.metadata import version
 from typing import Any
 
 import click
@@ -21,15 +19,18 @@ from handwave_host.cli import board_options, options
 )
 @options.as_json
 def command(as_json: bool, **board: Any) -> None:
-    """Test the firmware on a board that lies still, and print a report.
+    """Test the firmware on a board that lies still.
 
     It tries a deployment, every kernel, the sensor's recovery, recognition and sleep. The board's
-    own files are put back afterwards. Paste the report into a bug report.
+    own files are put back afterwards. Paste what it prints into a bug report.
 
     \b
     Example:
       handwave selftest
     """
+    import platform
+    from importlib.metadata import version
+
     from handwave_host.board.selftest import selftest
     from handwave_host.learn import train
     from handwave_host.sim.gestures import Ongoing, make_takes
