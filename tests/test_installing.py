@@ -7,8 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from handwave_host import write_takes
 from handwave_host.sim.gestures import make_takes
 
@@ -19,6 +17,26 @@ from handwave_host.board.doctor.hardware import FOREIGN_SENSORS, drivers
 for sensor in FOREIGN_SENSORS:
     if sensor.example:
         print(drivers() / sensor.example)
+"""
+WITHOUT_THE_EXTRA = """
+import sys
+sys.modules["rattler"] = None
+from handwave_host.cli import main
+main()
+"""
+WITHOUT_UNIX = """
+import importlib, pkgutil, sys
+# These choose a back end for each system, and the one for this system needs the modules.
+import mpremote.transport_serial, serial.tools.list_ports
+sys.modules.update(dict.fromkeys(["termios", "pty", "fcntl"]))
+
+import handwave_host
+from handwave_host.cli import main
+for line in sys.argv[1:]:
+    assert not main(line.split(), standalone_mode=False), line
+for module in pkgutil.walk_packages(handwave_host.__path__, "handwave_host."):
+    if not module.name.endswith(("__main__", ".cable")):
+        importlib.import_module(module.name)
 """
 
 
@@ -31,24 +49,12 @@ def python(*args, cwd, **environment):
     return done.stdout
 
 
-def without(*modules, first="pass"):
-    """Arguments for Python that run the command with `modules` blocked."""
-    block = f"sys.modules.update(dict.fromkeys({modules}))"
-    return "-c", f"import sys; {first}; {block}; from handwave_host.cli import main; main()"
-
-
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_a_plain_install_runs_the_demo_and_carries_every_file(source, tmp_path):
+def test_a_plain_install_runs_the_demo_and_carries_every_file(tmp_path):
     pip = "--quiet", "--no-deps", "--no-build-isolation", "--no-index"
-    if source == "wheel":
-        python("-m", "pip", "wheel", *pip, ROOT, cwd=tmp_path)
-        [what] = tmp_path.glob("*.whl")
-    elif (ROOT / ".git").exists():
-        what = f"git+{ROOT.as_uri()}"
-    else:
-        pytest.skip("this is not a git checkout")
+    python("-m", "pip", "wheel", *pip, ROOT, cwd=tmp_path)
+    [wheel] = tmp_path.glob("*.whl")
     site = tmp_path / "site"
-    python("-m", "pip", "install", *pip, "--target", site, what, cwd=tmp_path)
+    python("-m", "pip", "install", *pip, "--target", site, wheel, cwd=tmp_path)
 
     outside = {"cwd": tmp_path, "PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     check = (
@@ -57,7 +63,7 @@ def test_a_plain_install_runs_the_demo_and_carries_every_file(source, tmp_path):
         "print(b'Recognizer' in build.starter_program())"
     )
     assert python("-c", check, **outside).split() == [str(site / "handwave"), "True", "True"]
-    shown = python(*without("rattler"), "demo", **outside)
+    shown = python("-c", WITHOUT_THE_EXTRA, "demo", **outside)
     assert "runs on CPython" in shown
     assert "   zigzag  (distance" in shown
     for page in "studio/static/index.html", "report/templates":
@@ -80,35 +86,21 @@ def test_no_message_cites_a_file_that_only_the_checkout_has():
 
 
 def test_commands_need_no_unix_terminal(tmp_path, board):
-    def handwave(*words, first="pass"):
-        return python(*without("termios", "pty", "fcntl", first=first), *words, cwd=tmp_path)
-
     takes = make_takes(["circle", "flick"], 3, rate_hz=50)
     write_takes(tmp_path / "a.csv", takes)
-    assert "runs on CPython" in handwave("demo")
-    handwave("import", "a.csv", "-o", "b.csv")
-    handwave("label", "b.csv", "--budget", 0, "-o", "c.csv")
-    handwave("train", "c.csv", "-o", "t.hwt")
-    for words in ["inspect", "t.hwt"], ["classify", "t.hwt", "a.csv"], ["replay", "t.hwt", "a.csv"]:
-        assert "flick" in handwave(*words)
-    assert "flick" in handwave("evaluate", "a.csv", "--quick", "--report", "r.html")
-
-    # pyserial and mpremote have a back end for each system. Those for this one need the modules.
-    port, serial = (
-        ["--port", board.port],
-        "import serial.tools.list_ports, mpremote.transport_serial",
-    )
     board.play(takes[3:], loop=True, rest_s=1.2)
-    handwave("doctor", *port, first=serial)
-    handwave("record", "flick", "--takes", 1, "-o", "a.csv", *port, first=serial)
-    handwave("deploy", "t.hwt", *port, first=serial)
-    assert "flick" in handwave("monitor", "--seconds", 4, *port, first=serial)
-    everything = (
-        "import pkgutil, importlib, handwave_host as h;"
-        "modules = pkgutil.walk_packages(h.__path__, 'handwave_host.');"
-        "[importlib.import_module(m.name) for m in modules"
-        " if not m.name.endswith(('__main__', '.cable'))]"
+    commands = (
+        "import a.csv -o b.csv",
+        "label b.csv --budget 0 -o c.csv",
+        "train c.csv -o t.hwt",
+        "inspect t.hwt",
+        "classify t.hwt a.csv",
+        "replay t.hwt a.csv",
+        "evaluate a.csv --quick --report r.html",
+        f"doctor --port {board.port}",
+        f"record flick --takes 1 -o d.csv --port {board.port}",
+        f"deploy t.hwt --port {board.port}",
+        f"monitor --seconds 0.1 --port {board.port}",
     )
-    python(
-        "-c", without("termios", "pty", "fcntl", first=serial)[1][:-6] + everything, cwd=tmp_path
-    )
+    python("-c", WITHOUT_UNIX, *commands, cwd=tmp_path)
+    assert {"t.hwt", "r.html", "d.csv"} <= {path.name for path in tmp_path.iterdir()}

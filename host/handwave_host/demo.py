@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from handwave.errors import HandwaveError
-from handwave.table import Table, hwt
+from handwave.table import hwt
+from handwave_host.board.deploy import deploy
+from handwave_host.board.monitor import Notice, monitor
 from handwave_host.learn import replay, train
 from handwave_host.recordings import write_takes
 from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
+from handwave_host.sim.virtual_board import VirtualBoard
 from handwave_host.tables import save_table
 from handwave_host.take import Take
 from handwave_host.text import counted, described
@@ -18,6 +21,7 @@ ONE_SHOTS = ("circle", "zigzag", "check", "flick")
 REPEATING = "shake"
 _UNTAUGHT = "square"
 _SHOW = (1.0, "circle", 1.0, "flick", 1.0, _UNTAUGHT, 1.0, "zigzag", 1.0, "check", 1.5)
+_LAST_EVENT_S = 0.5  # from the end of the motion until the board has surely told of it
 
 
 def starter_takes() -> list[Take]:
@@ -51,31 +55,22 @@ def demo(folder: Path) -> Iterator[str]:
     moves = ", ".join(span.label for span in show.truth)
     with ExitStack() as stack:
         try:
-            events = _on_virtual_board(table, show.take, stack)
-            yield "3. Deployed it to a virtual ESP32: real MicroPython, a simulated MPU6050."
-        except (HandwaveError, ImportError) as error:  # the latter, without pseudo-terminals
-            events = (vars(event) for _, event in replay(table, [show.take]))
+            board = stack.enter_context(VirtualBoard())
+        except HandwaveError as error:
             yield f"3. There is no virtual board here, so the firmware runs on CPython. {error}"
-        yield f"4. The hand now moves anew: {moves}. Nobody taught {_UNTAUGHT}."
+            events: Iterator[dict[str, Any]] = (vars(e) for _, e in replay(table, [show.take]))
+        else:
+            [deployment] = deploy(table, [board.port])
+            if deployment.error:
+                raise HandwaveError(f"The virtual board failed: {deployment.error}")
+            yield "3. Deployed it to a virtual ESP32: real MicroPython, a simulated MPU6050."
+            events = _events_of(board, show.take)
+        yield f"4. The hand now makes these motions: {moves}. Nobody taught {_UNTAUGHT}."
         yield from ("   " + described(event) for event in events)
 
 
-def _on_virtual_board(table: Table, motion: Take, stack: ExitStack) -> Iterator[dict[str, Any]]:
-    """Start a board and deploy to it now; the events come as the result is iterated."""
-    from handwave_host.sim.virtual_board import VirtualBoard
-
-    board = stack.enter_context(VirtualBoard())
-
-    from handwave_host.board.deploy import deploy
-    from handwave_host.board.monitor import Notice, monitor
-
-    if error := deploy(table, [board.port])[0].error:
-        raise RuntimeError(f"The virtual board failed: {error}")
-
-    def events() -> Iterator[dict[str, Any]]:
-        heard = monitor(board.port, seconds=motion.duration_s + 0.5)
-        next(heard)  # the notice that it is listening
-        board.play([motion], rest_s=0)
-        yield from (item for item in heard if not isinstance(item, Notice))
-
-    return events()
+def _events_of(board: VirtualBoard, motion: Take) -> Iterator[dict[str, Any]]:
+    heard = monitor(board.port, seconds=motion.duration_s + _LAST_EVENT_S)
+    next(heard)  # the notice that it is listening
+    board.play([motion], rest_s=0)
+    yield from (item for item in heard if not isinstance(item, Notice))
