@@ -191,3 +191,10 @@ print("handwave.poses" in sys.modules)
 def test_micropython_agrees_and_allocates_nothing(micropython, tmp_path):
     take = make_stream(["flat", "face_down", "pointing_up"], 1).take
     assert len(agreed_events(micropython, tmp_path, mixed(), take)) == 3
+
+
+@pytest.mark.parametrize("gesture", ["circle", "zigzag", "spiral"])
+def test_the_rest_around_a_gesture_is_not_learned_as_a_pose(gesture):
+    training = train(make_takes([gesture, "face_down"], 3), pose=[gesture, "face_down"])
+    assert training.table.labels == ["face_down"]
+    assert "leave out --pose" in training.advice[0]

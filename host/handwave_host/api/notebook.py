@@ -1,13 +1,19 @@
 """How takes, tables, trainings and evaluations show themselves in a notebook."""
 
+import sys
 from collections import Counter
 from typing import Any
 
 from handwave.table import Table
-from handwave_host.learn.evaluation import Evaluation
-from handwave_host.learn.training import Training
 from handwave_host.take import BACKGROUND, Take
 from handwave_host.text import counted, listed, shown
+
+_DRAWN = {
+    "Take": "handwave_host.take",
+    "Table": "handwave.table",
+    "Training": "handwave_host.learn.training",
+    "Evaluation": "handwave_host.learn.evaluation",
+}
 
 
 class Takes(list[Take]):
@@ -27,11 +33,15 @@ class Takes(list[Take]):
 
 
 def teach_to_draw() -> None:
-    """The classes cannot do this themselves: a Table's every method costs the board RAM, and
-    learning knows nothing of pages."""
+    """Teach the classes that are imported so far, since importing the others takes time.
+
+    They cannot do this themselves: a Table's every method costs the board RAM, and learning knows
+    nothing of pages.
+    """
     Table.__repr__ = _table_repr  # type: ignore[method-assign,assignment]
-    for kind in Take, Table, Training, Evaluation:
-        kind._repr_html_ = _html  # type: ignore[union-attr]
+    for name, module in _DRAWN.items():
+        if kind := getattr(sys.modules.get(module), name, None):
+            kind._repr_html_ = _html
 
 
 def _table_repr(table: Table) -> str:

@@ -15,10 +15,9 @@ from handwave_host.take import Take
 _PACKAGE = "handwave_host"
 _BUILT_BY_USERS = "Claims", "Gadget", "Labeller", "Notes"  # a Take checks itself
 
-notebook.teach_to_draw()
-
 
 def published(thing: Any) -> object:
+    notebook.teach_to_draw()
     if inspect.isfunction(thing):
         function = checked(thing, thing.__name__)
         function.__module__ = _PACKAGE  # where pickle will look for it

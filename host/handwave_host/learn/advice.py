@@ -7,7 +7,7 @@ import numpy as np
 
 from handwave_host.learn.standing import Standing
 
-_FEW = 3  # takes
+FEW_TAKES = 3
 _CLOSE = 1.5  # a rival this much further than a take's own gesture is too close for comfort
 _WELL_WITHIN = 1 / 2  # of a limit. Takes that spread further need more takes, not another shape
 _MANY = 1 / 3  # of a gesture's takes, so that with three a single one counts
@@ -41,5 +41,8 @@ def advise(
             f"“{one}” and “{other}” look alike. "
             "Make one of them more distinct, or record more takes of both."
         )
-    if few := [f"“{label}”" for label, count in counts.items() if count < _FEW]:
-        yield f"Record more takes of {', '.join(few)}: {_FEW} is a start, and 5 or more is better."
+    if few := [f"“{label}”" for label, count in counts.items() if count < FEW_TAKES]:
+        yield (
+            f"Record more takes of {', '.join(few)}: "
+            f"{FEW_TAKES} is a start, and 5 or more is better."
+        )

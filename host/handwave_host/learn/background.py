@@ -22,7 +22,6 @@ _CORE = 1 / 3  # of its limit: the part of a gesture that background may never t
 
 _FEWEST_TO_COMPARE, _MOST_TO_COMPARE = 3, 32  # takes
 _AS_BY_CHANCE = 0.6  # takes of real gestures mostly come under 0.3, and of idle classes over 0.8
-_SCATTERED = 0.5  # of a limit
 _TAPS = 40  # samples, within which two or three taps are over
 _SLIGHT = ONE_G // 8 * 3 * FRAMES  # a size of 1/8 g or 16 °/s; the gentlest gestures have twice it
 
@@ -55,21 +54,22 @@ def guards(
 
 
 def nothing_in_common(takes: FeatureArray, table: Table) -> bool:
-    """Whether takes lie far apart, and hardly nearer than they do to each other's opposites."""
+    """Whether takes would refuse each other, and are hardly nearer than their opposites are."""
     some = thinned(takes, _MOST_TO_COMPARE)
     if len(some) < _FEWEST_TO_COMPARE:
         return False
+    if (near := _usual_nearest(some, some, table)) <= limit_for(table, roughness(0, pack(some[0]))):
+        return False
     opposites = some.copy()
     opposites[:, :FRAMES] = np.minimum(2 * ZERO - some[:, :FRAMES], HIGHEST)
-    itself = np.eye(len(some), dtype=bool)
-    near, by_chance = (
-        np.median(np.where(itself, NO_RIVAL, distances(some, others, table.metric)).min(1))
-        for others in (some, opposites)
-    )
-    return bool(
-        near > _AS_BY_CHANCE * by_chance
-        and near > _SCATTERED * limit_for(table, roughness(0, pack(some[0])))
-    )
+    return near > _AS_BY_CHANCE * _usual_nearest(some, opposites, table)
+
+
+def _usual_nearest(takes: FeatureArray, others: FeatureArray, table: Table) -> float:
+    """The median distance from a take to the nearest of `others`, but for its own counterpart."""
+    apart = distances(takes, others, table.metric)
+    np.fill_diagonal(apart, NO_RIVAL)
+    return float(np.median(apart.min(1)))
 
 
 def is_idle(moving: Sequence[Features], takes: int, table: Table) -> bool:

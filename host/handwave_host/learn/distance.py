@@ -3,6 +3,7 @@
 *Features* here are int16 arrays shaped (..., 17, 6): sixteen frames and then the traits.
 """
 
+import math
 from array import array
 from collections.abc import Sequence
 from typing import TypeVar
@@ -17,6 +18,8 @@ from handwave_host.take import spaced
 
 Number = TypeVar("Number", bound=np.generic)
 FeatureArray = NDArray[np.int16]
+Singles = NDArray[np.float32]
+Costs = TypeVar("Costs", Ints, Singles)
 
 ZERO, HIGHEST = 16, 31  # of a feature
 RADIUS = 2
@@ -47,17 +50,25 @@ def sketches(features: FeatureArray) -> FeatureArray:
 
 def squared(a: FeatureArray, b: FeatureArray) -> Ints:
     """The squared Euclidean distance from each of `a` to each of `b`."""
-    return _squares(a.reshape(len(a), -1), b.reshape(len(b), -1))
+    return np.asarray(_as_rows(_flat(a)) @ _as_columns(_flat(b)), np.int32)
 
 
-def _squares(a: FeatureArray, b: FeatureArray) -> Ints:
-    """From (..., n, d) and (..., m, d), the (..., n, m) squared distances."""
-    # Single precision is exact here: every sum is a whole number under 2^24.
-    x, y = a.astype(np.float32), b.astype(np.float32)
-    products = x @ (-2 * y.swapaxes(-1, -2))
-    products += (x * x).sum(-1)[..., None]
-    products += (y * y).sum(-1)[..., None, :]
-    return products.astype(np.int32)
+def _flat(features: FeatureArray) -> FeatureArray:
+    return features.reshape(len(features), math.prod(features.shape[1:]))
+
+
+def _as_rows(a: FeatureArray) -> Singles:
+    """Rows whose products with `_as_columns(b)` are |a|² + |b|² - 2 a·b.
+
+    Single precision is exact here: every sum is a whole number under 2^24.
+    """
+    norms = np.einsum("...i,...i", a, a, dtype=np.float32)[..., None]
+    return np.concatenate([-2 * a, norms, np.ones_like(norms)], -1, dtype=np.float32)
+
+
+def _as_columns(b: FeatureArray) -> Singles:
+    norms = np.einsum("...i,...i", b, b, dtype=np.float32)[..., None]
+    return np.concatenate([b, np.ones_like(norms), norms], -1).swapaxes(-1, -2)
 
 
 def warp_band(queries: FeatureArray, templates: FeatureArray) -> Ints:
@@ -75,9 +86,9 @@ def _pair_band(queries: FeatureArray, templates: FeatureArray) -> Ints:
     return _cheapest(apart.sum(2, np.int16).astype(np.int32))
 
 
-def _cheapest(band: Ints) -> Ints:
+def _cheapest(band: Costs) -> Costs:
     """Turn the band's costs, in place, into those of the cheapest path to each cell."""
-    before = np.full(band.shape[1:], FAR, np.int32)
+    before = np.full(band.shape[1:], FAR, band.dtype)
     before[RADIUS] = 0
     for row in band:
         reach = before.copy()  # from the frames before on both sides, or on the template's alone
@@ -106,9 +117,11 @@ def distances(a: FeatureArray, b: FeatureArray, metric: int = DTW) -> Ints:
     """The distance from each of `a` to each of `b`, with none of the board's short cuts."""
     if metric != DTW:
         return squared(a, b)
-    found, templates = _squares(sketches(a), sketches(b)), b[:, :FRAMES].swapaxes(0, 1)[:, None]
+    found = squared(sketches(a), sketches(b))
+    queries = _as_rows(a[:, :FRAMES].swapaxes(0, 1))
+    templates = _as_columns(b[:, :FRAMES].swapaxes(0, 1))[:, None]
     step = max(1, 4 * _CHUNK // max(1, len(b)))
     for at in range(0, len(a), step):
-        queries = a[at : at + step].swapaxes(0, 1)[COLUMNS]
-        found[at : at + step] += _cheapest(_squares(queries, templates))[-1, RADIUS]
+        band = queries[COLUMNS, at : at + step] @ templates
+        found[at : at + step] += _cheapest(band)[-1, RADIUS].astype(np.int32)
     return found

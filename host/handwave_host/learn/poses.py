@@ -10,13 +10,14 @@ import numpy as np
 from handwave.errors import HandwaveError
 from handwave.offline import longest_hold
 from handwave.poses import NO_PULL, ONE_G, Hold
-from handwave.stream import Stream
+from handwave.stream import RATE_HZ, Stream
 from handwave.table import WORDS, Table
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.numeric import Ints
 from handwave_host.take import Take, remembered
 
 TEMPLATES_EACH = 4
+_HELD_S = 1  # a hold of this long is a pose, however much motion its take has besides
 
 
 def _distance(degrees: float) -> int:
@@ -56,7 +57,7 @@ def add_poses(
         else:
             posed.advice.append(
                 f"“{label}” is not in the table: the sensor is not held still in any of its takes. "
-                "Record it again, and hold the pose for a second or more."
+                "If it is a gesture, leave out --pose. If not, hold it for a second or more."
             )
     for label, directions in chosen.items():
         for direction in directions.tolist():
@@ -75,8 +76,13 @@ def add_poses(
 
 @remembered
 def direction_of(take: Take) -> list[int]:
-    """The direction that is held for longest in a take, as the board measures it. Empty if none."""
-    up = longest_hold(Hold(Stream(take.has_gyro)), fifo_bytes(take))[0]
+    """The direction that is held for longest in a take, as the board measures it.
+
+    It is empty if there is none, or only the moment of rest before or after a gesture.
+    """
+    up, _, length = longest_hold(Hold(Stream(take.has_gyro)), fifo_bytes(take))
+    if length / RATE_HZ < min(_HELD_S, take.duration_s / 2):
+        return []
     if up and math.dist(up, [NO_PULL] * 3) < ONE_G / 2:
         raise HandwaveError(
             f"“{take.label}” cannot be a pose: a pose is a direction of gravity, and {take.name} "

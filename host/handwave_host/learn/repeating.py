@@ -1,6 +1,6 @@
 """Sees which gestures are repeating motions, and gives them templates and limits."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,16 +39,8 @@ class _Gesture:
     stroke: Sequence[int] = (0,) * (WORDS - STROKE_WORD)  # the words after a window's features
 
 
-def repeating_gestures(
-    takes: Sequence[Take], table: Table, forced: Collection[str] = ()
-) -> dict[str, list[Take]]:
-    """The takes of each label that is `forced`, or whose takes show unbroken, repeating motion."""
-    groups = by_label(take for take in takes if take.label not in ("", BACKGROUND))
-    for label in sorted(set(forced) - set(groups)):
-        raise HandwaveError(
-            f"--repeating names “{label}”, which is no gesture of these takes. "
-            f"They have {', '.join(groups)}."
-        )
+def repeating_gestures(takes: Sequence[Take], table: Table) -> list[str]:
+    """The labels whose takes show unbroken, repeating motion."""
 
     def shows_rhythm(own: list[Take]) -> bool:
         # Many takes are too short or ragged to show it, and a one-shot's next to never do.
@@ -56,7 +48,7 @@ def repeating_gestures(
         shown = sum(is_repeating(take, table) for take in asked)
         return shown >= max(min(2, len(asked)), len(asked) / 3)
 
-    return {label: own for label, own in groups.items() if label in forced or shows_rhythm(own)}
+    return [label for label, own in by_label(takes).items() if shows_rhythm(own)]
 
 
 def add_repeating(

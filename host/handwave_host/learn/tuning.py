@@ -11,16 +11,16 @@ from handwave.table import DTW, FRAMES
 from handwave_host.learn.distance import FeatureArray, sketches, squared
 from handwave_host.learn.neighbours import NOWHERE
 from handwave_host.learn.variation import matched, rounded, varied
-from handwave_host.numeric import Floats, Index
+from handwave_host.numeric import Flags, Floats
 
 # More of either names new takes no better, and `train` would be slower.
-_ROUNDS = 6
-_COPIES_EACH = 16  # in a round, for each template
-_MOST_COPIES = 1600
+_ROUNDS = 4
+_COPIES_EACH = 6  # in a round, for each template
+_MOST_COPIES = 1000
 _FIRST_STEP = 0.85  # of the way to the copies; it falls to nothing over the rounds
 _SHARPNESS = 3  # a copy whose rival is twice as far as its own gesture weighs 1 / (1 + 2³)
 _NO_CONTEST = 3  # a rival this many times as far is not worth a DTW
-_INERTIA = 2  # the weight with which a template holds its place
+_INERTIA = 1.5  # the weight with which a template holds its place
 
 
 def tuned(
@@ -44,7 +44,7 @@ def tuned(
     return np.split(rounded(templates), np.flatnonzero(np.diff(owners)) + 1)
 
 
-def _moves(templates: FeatureArray, copies: FeatureArray, is_own: Index, metric: int) -> Floats:
+def _moves(templates: FeatureArray, copies: FeatureArray, is_own: Flags, metric: int) -> Floats:
     """For each template, the weighted mean of the pulls and pushes on it."""
     # DTW to every template would take ten times as long, for no better a table.
     rough = squared(copies, templates) + 4 * squared(sketches(copies), sketches(templates))

@@ -8,7 +8,7 @@ import pytest
 from handwave.errors import HandwaveError
 from handwave.repeating.strokes import PACE_WORD, STROKE_WORD
 from handwave.table import BACKGROUND, Table, hwt
-from handwave_host.learn import classify, replay
+from handwave_host.learn import classify, replay, train
 from handwave_host.learn.distance import unpack
 from handwave_host.learn.measuring import blank_table
 from handwave_host.learn.periods import periods_of
@@ -16,15 +16,14 @@ from handwave_host.learn.repeating import add_repeating, repeating_gestures
 from handwave_host.learn.strokes import learn_stroke
 from handwave_host.learn.windows import is_repeating
 from handwave_host.sim.gestures import GESTURES, Conditions, Ongoing, make_stream, make_takes
-from handwave_host.take import Take
+from handwave_host.take import Take, by_label
 
 NO_GYRO = Conditions(gyro=False)
 
 
 def taught(takes, background=(), budget=None):
     table = blank_table(takes)
-    forced = {take.label for take in takes}
-    add_repeating(table, repeating_gestures(takes, table, forced), background, budget)
+    add_repeating(table, by_label(takes), background, budget)
     return table
 
 
@@ -40,7 +39,7 @@ def stream(script, label="", **options):
 def test_only_repeating_takes_are_seen_as_such(rate_hz, conditions):
     script = [Ongoing("wave", 5), Ongoing("squat", 10), "zigzag", "spiral", "walking"]
     takes = make_takes(script, 3, rate_hz=rate_hz, conditions=conditions)
-    assert list(repeating_gestures(takes, blank_table(takes))) == ["squat", "wave"]
+    assert list(sort_takes(takes).of_kind(REPEATING)) == ["squat", "wave"]
 
 
 def test_slow_one_shots_and_streams_of_them_do_not_repeat():
@@ -72,7 +71,7 @@ def test_short_takes_repeat_when_told_to():
 
 def test_an_unknown_label_cannot_be_forced():
     with pytest.raises(HandwaveError, match=r"“shak”.*They have shake"):
-        repeating_gestures(make_takes([Ongoing("shake", 1)], 1), Table(), ["shak"])
+        train(make_takes([Ongoing("shake", 1)], 1), repeating=["shak"])
 
 
 def test_takes_of_rest_cannot_be_learned():

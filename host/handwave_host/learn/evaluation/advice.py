@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
+from handwave_host.learn.advice import FEW_TAKES
 from handwave_host.learn.evaluation import suspects
 from handwave_host.learn.evaluation.folds import GROUPS
 from handwave_host.learn.evaluation.results import Evaluation
@@ -79,6 +80,7 @@ def _more_takes(found: Evaluation) -> Iterator[str]:
     refused = {
         label: (score.refused - score.missed) / score.takes
         for label, score in found.gestures.items()
+        if found.training.takes[label] >= FEW_TAKES  # training has asked for more of the others
     }
     often = [label for label in refused if refused[label] > _OFTEN]
     if often:

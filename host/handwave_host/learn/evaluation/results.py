@@ -99,8 +99,13 @@ class Setting:
     name: str
     score: Score
     """Of a sample of the held-out takes, each given with its ends, as a button would mark them."""
-    untaught_refused: float | None
+    untaught: list[Answer]
+    """For takes of half the gestures, from a table that was taught only the other half."""
     background: Background | None
+
+    @property
+    def untaught_refused(self) -> float | None:
+        return Score.of(self.untaught).refused / len(self.untaught) if self.untaught else None
 
 
 @dataclass
@@ -114,12 +119,9 @@ class Evaluation:
     left_out: dict[str, int]
     """How many takes were not scored: unlabelled, duplicate, unusable and single."""
     answers: list[Answer] = field(default_factory=list)
-    background: Background | None = None
     suspects: list[Suspect] = field(default_factory=list)
     strictness: list[Setting] = field(default_factory=list)
     sizes: list[Size] = field(default_factory=list)
-    untaught: list[Answer] = field(default_factory=list)
-    """For takes of half the gestures, from a table that was taught only the other half."""
     advice: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
@@ -175,8 +177,20 @@ class Evaluation:
         return found
 
     @property
+    def _chosen(self) -> Setting:
+        return self.strictness[self.training.table.strictness]
+
+    @property
+    def background(self) -> Background | None:
+        return self._chosen.background
+
+    @property
+    def untaught(self) -> list[Answer]:
+        return self._chosen.untaught
+
+    @property
     def untaught_refused(self) -> float | None:
-        return Score.of(self.untaught).refused / len(self.untaught) if self.untaught else None
+        return self._chosen.untaught_refused
 
     def as_dict(self) -> dict[str, Any]:
         """All the figures, as plain data for JSON. Shares run from 0 to 1."""

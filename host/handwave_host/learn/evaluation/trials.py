@@ -76,9 +76,7 @@ def evaluate(
     found.suspects = screening.listed()
 
     halves = _halves([take for take in sound if take not in screening.suspects], trained)
-    found.untaught = [answer for table, others in halves for answer in marked(table, others)]
     found.strictness = list(_settings(tried, halves))
-    found.background = found.strictness[training.table.strictness].background
     if not quick:
         found.sizes = _sizes(_samples(dealt.folds), trained)
     found.advice = list(advise(found, screening.widespread))
@@ -110,11 +108,10 @@ def _settings(tried: list[Trial], halves: list[Trial]) -> Iterator[Setting]:
     for name in track(STRICTNESS, "Trying each strictness"):
         if name != STRICTNESS[OFF + 1]:  # for unmarked motion, low is the same as off
             events = _at(name, everyday, triggers)
-        untaught = _at(name, halves, marked)
         yield Setting(
             name,
             Score.of(_at(name, samples, marked)),
-            Score.of(untaught).refused / len(untaught) if untaught else None,
+            _at(name, halves, marked),
             Background(hours, events) if hours else None,
         )
 
