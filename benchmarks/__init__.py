@@ -1,1 +1,1 @@
-"""Measurements of Handwave: instructions on the board, accuracy, and time on the host."""
+"""The scripts behind every figure in docs/benchmarks.md, docs/speed.md and docs/battery.md."""

@@ -1,9 +1,7 @@
 """Fits the kinds of everyday motion that the board knows without being shown any.
 
-    python -m benchmarks.everyday walks.csv chores.csv
-
 Every take counts as everyday motion, whatever its label. The output replaces `_EVERYDAY` in
-firmware/handwave/repeating/window.py. docs/repeating.md names the recordings that it came from.
+firmware/handwave/repeating/window.py. docs/benchmarks.md names the recordings that it came from.
 """
 
 from collections.abc import Sequence
@@ -14,8 +12,10 @@ import click
 import numpy as np
 from sklearn.cluster import KMeans
 
+from benchmarks.reporting import Benchmark
 from handwave.kernels.rhythm import POSTURE_FREE
 from handwave.repeating.tracker import HOP
+from handwave_host.cli import options
 from handwave_host.learn.windows import windows_of
 from handwave_host.recordings import require_takes
 from handwave_host.take import Take
@@ -45,8 +45,8 @@ def _slowed(take: Take) -> Take:
     return replace(take, times_s=take.times_s[: count * step : step], samples=samples)
 
 
-@click.command(help=__doc__)
-@click.argument("data", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.command(cls=Benchmark, help=__doc__)
+@options.data
 def main(data: tuple[Path, ...]) -> None:
     fitted = fit(require_takes(data))
     for at in range(0, len(fitted), _LINE_BYTES):

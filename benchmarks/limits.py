@@ -7,7 +7,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks.splits import few_takes, held_out, one_shots, taught_only
+from benchmarks.inputs import everyday_option, one_shots
+from benchmarks.reporting import Benchmark, Figures, means, show
+from benchmarks.splits import few_takes, held_out, taught_only
 from handwave.kernels.describe import roughness
 from handwave.oneshot import limits
 from handwave_host.cli import options
@@ -15,9 +17,7 @@ from handwave_host.learn import measuring, train
 from handwave_host.learn.cutting import cut_streams
 from handwave_host.learn.distance import distances, unpack
 from handwave_host.numeric import Floats
-from handwave_host.recordings import read_takes
 from handwave_host.take import BACKGROUND, STREAM_S, Take, spaced
-from handwave_host.text import shown
 
 TERMS = "base", "gyroscope", "roughness", "spread", "spread with a gyroscope", "plainness"
 _EACH = 5  # takes
@@ -25,25 +25,29 @@ _SHARES = 1 / 4, 1 / 2  # of the gestures, taught in turn
 _TESTS = 200
 _PLAIN_BELOW = 1.2  # times the taught roughness
 _SHARPNESS = 7  # of the step that stands in for a limit, for each octave
+STRAY_COST = 0.25  # of accepting an untaught gesture, where refusing a right take costs 1
 _EVERYDAY_COST = 5  # such motions are far commoner than gestures, though doubts refuse most
 _EVERYDAY = 2000  # of them, at most
-_STEPS, _RATE = 500, 0.2
+_STEPS, _RATE = 500, 0.2  # of the gradient ascent
+_Q4 = 16
 
 
 @dataclass(frozen=True)
 class Trials:
-    """A row for each test take. `right` and `stray` are its weight among the taught takes if it
-    is nearest its own gesture, and among the untaught. `everyday` is that among other motions."""
+    """A row for each test take. The last three fields are weights, and are 0 for other kinds."""
 
-    terms: Floats
-    log_distance: Floats
-    right: Floats
-    stray: Floats
-    everyday: Floats
+    terms: Floats  # those of TERMS, whose sum by the powers is the log of the limit
+    log_distance: Floats  # to the nearest template
+    right: Floats  # of a taught take that is nearest its own gesture
+    stray: Floats  # of an untaught gesture
+    everyday: Floats  # of everyday motion
 
-    def figures(self, powers: Floats) -> str:
+    def figures(self, powers: Floats, fitted_to: str) -> Figures:
         accepted = self.log_distance <= self.terms @ powers
-        return f"{100 * self.right @ accepted:7.1f}{100 * self.stray @ ~accepted:9.1f}"
+        return {
+            f"{fitted_to}: right": float(100 * self.right @ accepted),
+            f"{fitted_to}: refused": float(100 * self.stray @ ~accepted),
+        }
 
 
 def trials(takes: list[Take], everyday: list[Take]) -> Trials:
@@ -77,7 +81,7 @@ def _rows(taught: list[Take], tests: list[Take]) -> Iterator[list[float]]:
     for (take, features), row in zip(measured.items(), apart, strict=True):
         label = table.labels[table.one_shot.owners[row.argmin()]]
         gesture = training.standings[label]
-        rougher, wider = np.divide(limits.terms(table, gesture.roughness, gesture.spread), 16)
+        rougher, wider = np.divide(limits.terms(table, gesture.roughness, gesture.spread), _Q4)
         spreads = wider * (not table.has_gyro), wider * table.has_gyro
         plain = min(0, np.log2(roughness(0, features.words) / gesture.roughness / _PLAIN_BELOW))
         terms = [1, table.has_gyro, rougher, *spreads, plain**3]
@@ -105,34 +109,30 @@ def fit(sets: list[Trials], stray_cost: float) -> Floats:
     return powers
 
 
-@click.command()
+@click.command(cls=Benchmark)
 @options.data
-@click.option("--stray-cost", default=0.25, show_default=True, help="Against 1 for a refused take.")
-@click.option(
-    "--everyday", type=Path, multiple=True, help="Recordings of motion that must not fire."
-)
-def main(data: tuple[Path, ...], everyday: tuple[Path, ...], stray_cost: float) -> None:
+@everyday_option
+def main(data: tuple[Path, ...], everyday: list[Take]) -> None:
     """Fit the limits to the files or folders in DATA, and try each on a fit to the others.
 
     Names that start alike, as wand.csv and wand_accel.csv do, are left out together.
-
-    \b
-    Example:
-      python -m benchmarks.limits wand.csv wand_accel.csv phone.csv --everyday watch.csv
     """
-    streams = [replace(take, label="") for source in everyday for take in read_takes(source)]
-    motions = [take for take in cut_streams(streams) if take.duration_s <= STREAM_S]
-    motions = [replace(take, label=BACKGROUND) for take in spaced(motions, _EVERYDAY)]
-    sets = {source.stem: trials(one_shots(source), motions) for source in data}
-    powers = fit(list(sets.values()), stray_cost)
-    click.echo(", ".join(f"{t} {16 * p:.1f}" for t, p in zip(TERMS, powers, strict=True)) + " (Q4)")
-    click.echo(
-        f"{'':20}{'Fitted to all':>16}{'To the others':>16}\n{'':20}" + "  right  refused" * 2
-    )
-    for name, own in sets.items():
-        others = [s for other, s in sets.items() if other.split("_")[0] != name.split("_")[0]]
-        unseen = own.figures(fit(others, stray_cost)) if others else ""
-        click.echo(f"{shown(name):20}{own.figures(powers)}{unseen}")
+    motions = cut_streams([replace(take, label="") for take in everyday])
+    motions = [replace(take, label=BACKGROUND) for take in motions if take.duration_s <= STREAM_S]
+    sets = {source: trials(one_shots(source), spaced(motions, _EVERYDAY)) for source in data}
+    powers = fit(list(sets.values()), STRAY_COST)
+    show("The powers", {"Q4": dict(zip(TERMS, _Q4 * powers, strict=True))})
+    rows = {}
+    for source, own in sets.items():
+        others = [some for other, some in sets.items() if _family(other) != _family(source)]
+        unseen = own.figures(fit(others, STRAY_COST), "others") if others else {}
+        rows[str(source)] = {**own.figures(powers, "all"), **unseen}
+    rows["mean"] = means(rows.values())
+    show("Taught takes right and untaught ones refused, by the sets that were fitted, %", rows)
+
+
+def _family(source: Path) -> str:
+    return source.stem.partition("_")[0]
 
 
 if __name__ == "__main__":

@@ -1,98 +1,95 @@
-"""How well repeating gestures are named and counted, and how quiet their tables stay.
+"""How well repeating gestures are named and counted, and how quiet their tables stay."""
 
-    python -m benchmarks.repeating sets.csv --counts counts.csv --everyday walks.csv
-
-Every label in DATA is taught as a repeating gesture. The sheet has the columns `take` and `count`.
-"""
-
-import csv
-import json
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import click
-import numpy as np
 
-from benchmarks.splits import Split, shuffled
+from benchmarks.inputs import everyday_option, gestures, read_counts
+from benchmarks.reporting import Benchmark, Figures, means, show_each
+from benchmarks.scoring import accepted, events_an_hour
+from benchmarks.splits import Split, first_of_each, grouped, held_out, taught_only
+from handwave.errors import HandwaveError
+from handwave.table import Table
 from handwave_host.cli import options
-from handwave_host.learn import replay, train
-from handwave_host.recordings import require_takes
-from handwave_host.take import BACKGROUND, Take, by_label
+from handwave_host.learn import train
+from handwave_host.take import Take, by_label
 
-ROUNDS = 4
-OWN_TAKES, MIXED_TAKES = 2, 3  # of each gesture, that teach
-PACES = 0.6, 1.6
+OWN_SETS, OTHERS_SETS = 2, 3  # of each gesture, that teach
+PACES = 1, 0.6, 1.6
 
 
-def own_splits(takes: Sequence[Take]) -> Iterator[Split]:
-    """For each person, their first takes of each gesture and their later ones."""
-    for user in sorted({take.user for take in takes}):
-        yield from _split([take for take in takes if take.user == user], OWN_TAKES)
-
-
-def mixed_splits(takes: Sequence[Take]) -> Iterator[Split]:
-    """A few takes of each gesture by anyone, and all the others."""
-    for number in range(ROUNDS):
-        yield from _split(shuffled(list(takes), number), MIXED_TAKES)
-
-
-def _split(takes: Sequence[Take], each: int) -> Iterator[Split]:
-    if groups := [own for own in by_label(takes).values() if len(own) > each]:
-        yield [t for own in groups for t in own[:each]], [t for own in groups for t in own[each:]]
+def own_splits(takes: list[Take]) -> Iterator[Split]:
+    """For each person, their first sets of each gesture and their later ones."""
+    for own in grouped(takes, "user").values():
+        if tests := [take for sets in by_label(own).values() for take in sets[OWN_SETS:]]:
+            tested = [take for take in own if take.label in by_label(tests)]
+            yield first_of_each(tested, OWN_SETS), tests
 
 
 def at_pace(take: Take, pace: float) -> Take:
-    """Played faster or slower. Its size follows the pace, between that of a tilt and of a push."""
+    """Played faster or slower, and with its swing larger or smaller by the same factor."""
     mean = take.samples.mean(0)
     return replace(take, times_s=take.times_s / pace, samples=mean + (take.samples - mean) * pace)
 
 
-def trial(
-    splits: Iterator[Split],
-    counts: Mapping[str, int],
-    everyday: Sequence[Take] = (),
-    pace: float = 1,
-) -> dict[str, float]:
-    """The percentages of test takes that are named, counted and misnamed; and false events."""
-    found: dict[str, list[float]] = defaultdict(list)
-    for training, tests in splits:
-        table = train(training, repeating={take.label for take in training}).table
-        for take in tests:
-            last = [event for _, event in replay(table, [at_pace(take, pace)]) if event.stopped]
-            count = sum(event.repetitions for event in last if event.label == take.label)
-            found["named"].append(100 * (count > 0))
-            found["misnamed"].append(100 * any(event.label != take.label for event in last))
-            if truth := counts.get(take.name):
-                found["counted"].append(100 * (abs(count - truth) <= max(1, truth // 10)))
-        if everyday:
-            events = sum(event.label is not None for _, event in replay(table, everyday))
-            found["false_per_hour"].append(3600 * events / sum(t.duration_s for t in everyday))
-    return {figure: round(float(np.mean(values)), 1) for figure, values in found.items()}
+def table_of(training: list[Take]) -> Table:
+    return train(training, repeating=by_label(training).keys()).table
 
 
-@click.command(help=__doc__)
+def judged(table: Table, take: Take, counts: Mapping[str, int]) -> Figures:
+    """Each figure is 100 or 0, so that a mean of them is a percentage."""
+    last = [event for event in accepted(table, take) if event.stopped]
+    count = sum(event.repetitions for event in last if event.label == take.label)
+    verdicts = {"named": count > 0, "misnamed": any(event.label != take.label for event in last)}
+    if truth := counts.get(take.name):
+        verdicts["counted"] = abs(count - truth) <= max(1, truth // 10)
+    return {name: 100 * verdict for name, verdict in verdicts.items()}
+
+
+def untaught(splits: list[Split]) -> Iterator[Figures]:
+    """With half of the gestures taught, whether each set of the others gives an event."""
+    for seed, (training, tests) in enumerate(splits):
+        table = table_of(taught_only(training, 1 / 2, seed))
+        for take in training + tests:
+            if take.label not in table.labels:
+                yield {"untaught sets that fire, %": 100 * bool(accepted(table, take))}
+
+
+def measure(source: Path, everyday: list[Take]) -> dict[str, Figures]:
+    takes = gestures(source)
+    counts, splits = read_counts(source, takes), list(own_splits(takes))
+    if not splits:
+        raise HandwaveError(f"{source} needs over {OWN_SETS} takes of a gesture by one person.")
+    own = [(table_of(training), tests) for training, tests in splits]
+    strangers = [
+        (table_of(first_of_each(training, OTHERS_SETS)), tests)
+        for training, tests in held_out(takes, "user")
+    ]
+
+    def trial(tables: list[tuple[Table, list[Take]]], pace: float) -> Figures:
+        return means(
+            judged(table, at_pace(take, pace), counts) for table, tests in tables for take in tests
+        )
+
+    false = [{"false an hour": events_an_hour(table, everyday)} for table, _ in own if everyday]
+    return {
+        **{f"One's own sets at {pace} times the pace, %": trial(own, pace) for pace in PACES},
+        "Taught by other people, %": trial(strangers, 1),
+        "Motion that should give no event": means([*untaught(splits), *false]),
+    }
+
+
+@click.command(cls=Benchmark)
 @options.data
-@click.option("--counts", "sheet", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--everyday", type=click.Path(exists=True, path_type=Path), multiple=True)
-def main(data: tuple[Path, ...], sheet: Path | None, everyday: tuple[Path, ...]) -> None:
-    takes = [take for take in require_takes(data) if take.label not in ("", BACKGROUND)]
-    counts = {}
-    if sheet:
-        with sheet.open(encoding="utf-8-sig", newline="") as rows:
-            try:
-                counts = {row["take"]: int(row["count"]) for row in csv.DictReader(rows)}
-            except (KeyError, TypeError, ValueError) as error:
-                raise click.ClickException(f"{sheet} needs a take and a count a row.") from error
-    quiet = require_takes(everyday) if everyday else []
-    figures = {"own": trial(own_splits(takes), counts, quiet)}
-    for pace in PACES:
-        figures[f"own at {pace}"] = trial(own_splits(takes), counts, pace=pace)
-    figures["mixed"] = trial(mixed_splits(takes), counts, quiet)
-    for name, some in figures.items():
-        click.echo(f"{name:12}" + "  ".join(f"{key} {value:5.1f}" for key, value in some.items()))
-    click.echo(json.dumps(figures))
+@everyday_option
+def main(data: tuple[Path, ...], everyday: list[Take]) -> None:
+    """Teach every label of each file or folder in DATA as a repeating gesture, and test it.
+
+    Beside NAME.csv, the sheet NAME-counts.csv may give the columns take and count.
+    """
+    show_each(data, lambda source: measure(source, everyday))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 """Time and memory of the host's commands, and time of the functions behind them.
 
-    python -m benchmarks.speed [--large]
-
 The takes are simulated: 12 gestures at 100 Hz, about 2 s each. It needs Linux or macOS.
 """
 
+import contextlib
+import math
 import subprocess
 import sys
 import tempfile
@@ -14,12 +14,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+import polars as pl
 
 import handwave_host as hw
-from handwave_host.sim.gestures import GESTURES, Ongoing, make_stream, make_takes
+from benchmarks.reporting import Benchmark, Figures, show
+from benchmarks.simulated import DOZEN
+from handwave_host.recordings.layout import ACCEL, GYRO
+from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
 
-_LABELS = list(GESTURES)[:12]
-_STREAM_ROUNDS = 120  # about an hour
+SIZES, LARGE = (36, 1000), 20_000  # takes
+STREAMS = 120  # of a dozen gestures each, which make about an hour
+_BRIEF_S = 5  # a command that takes less gets the best of three runs, for a busy machine
 
 # A child's peak memory starts from its parent's, so a small process stands between.
 _STOPWATCH = """
@@ -30,86 +35,80 @@ print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
-def _command(*words: object) -> tuple[float, float]:
+def _run(command: str) -> tuple[float, float]:
     """Seconds and peak megabytes."""
-    line = [sys.executable, "-m", "handwave_host", *map(str, words)]
+    line = [sys.executable, "-m", "handwave_host", *command.split()]
     seconds, peak = subprocess.check_output([sys.executable, "-c", _STOPWATCH, *line]).split()
     return float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def _row(work: str, words: list[object], function: Callable[[], object] | None = None) -> float:
-    seconds, megabytes = _command(*words)
-    if seconds < 5:  # the best of three, for a busy machine
-        seconds = min(seconds, _command(*words)[0], _command(*words)[0])
-    inside = ""
+def timed(command: str, function: Callable[[], object] | None = None) -> Figures:
+    seconds, megabytes = _run(command)
+    if seconds < _BRIEF_S:
+        seconds, megabytes = min((seconds, megabytes), _run(command), _run(command))
+    figures = {"command, s": seconds, "MB": megabytes}
     if function:
-        inside = f"{min(timeit.repeat(function, number=1, repeat=2)):10.2f}"
-    click.echo(f"{work:48}{seconds:9.2f}{megabytes:7.0f}{inside}")
-    return seconds
+        figures["function, s"] = min(timeit.repeat(function, number=1, repeat=2))
+    return figures
 
 
-def _write(folder: Path, count: int) -> None:
-    takes = make_takes(_LABELS, -(-count // len(_LABELS)))[:count]
-    hw.write_takes(folder / "takes.csv", takes)
-    hw.write_takes(folder / "pile.csv", [replace(take, label="") for take in takes])
-    (folder / "sheet.csv").write_text(
-        "take,label\n" + "".join(f"{take.name},{take.label}\n" for take in takes)
-    )
+def _write_takes(count: int) -> None:
+    takes = make_takes(DOZEN, math.ceil(count / len(DOZEN)))[:count]
+    hw.write_takes("takes.csv", takes)
+    hw.write_takes("pool.csv", [replace(take, label="") for take in takes])
+    answers = "".join(f"{take.name},{take.label}\n" for take in takes)
+    Path("answers.csv").write_text("take,label\n" + answers)
+    log = pl.scan_csv("takes.csv").select(*ACCEL, *GYRO, "label", "take")
+    log.sink_csv("log.csv", include_header=False)
 
 
-def _takes(folder: Path, count: int) -> None:
-    _write(folder, count)
-    data, pile, table = folder / "takes.csv", folder / "pile.csv", folder / "t.hwt"
-
-    def row(work: str, words: list[object], function: Callable[[], object]) -> None:
-        _row(f"{work}, {count:,} takes", words, function if count <= 1000 else None)
-
-    row("train", ["train", data, "-o", table], lambda: hw.train(hw.read_takes(data)))
-    row(
-        "label: one question, and written",
-        ["label", pile, "--budget", 1, "--answers", folder / "sheet.csv", "-o", folder / "l.csv"],
-        lambda: hw.Labeller(hw.read_takes(pile)).question(),
-    )
-    row(
-        "classify",
-        ["classify", table, data, "--json"],
-        lambda: hw.classify(hw.load_table(table), hw.read_takes(data)),
-    )
-    row("import", ["import", data, "-o", folder / "i.csv"], lambda: hw.import_recordings([data]))
-    if count <= 1000:
-        row("evaluate", ["evaluate", data], lambda: hw.evaluate(hw.read_takes(data)))
-        _row(
-            f"evaluate --report, {count:,} takes", ["evaluate", data, "--report", folder / "r.html"]
-        )
+def on_takes(count: int) -> dict[str, Figures]:
+    _write_takes(count)
+    jobs: dict[str, Callable[[], object] | None] = {
+        "train takes.csv -o t.hwt": lambda: hw.train(hw.read_takes("takes.csv")),
+        "label pool.csv --budget 1 --answers answers.csv -o l.csv": (
+            lambda: hw.Labeller(hw.read_takes("pool.csv")).question()
+        ),
+        "classify t.hwt takes.csv --json": lambda: hw.classify(
+            hw.load_table("t.hwt"), hw.read_takes("takes.csv")
+        ),
+        "import takes.csv -o i.csv": lambda: hw.import_recordings(["takes.csv"]),
+        "import log.csv -o j.csv --rate 100 --axes 6": None,
+    }
+    if count == LARGE:
+        return {command: timed(command) for command in jobs}
+    jobs["evaluate takes.csv"] = lambda: hw.evaluate(hw.read_takes("takes.csv"))
+    jobs["evaluate takes.csv --report r.html"] = None
+    return {command: timed(command, function) for command, function in jobs.items()}
 
 
-def _streams(folder: Path) -> None:
-    data, table = folder / "stream.csv", folder / "t.hwt"
-    script = [part for label in _LABELS for part in (label, 1.5)]
-    streams = [make_stream([*script], seed).take for seed in range(_STREAM_ROUNDS)]
-    hw.write_takes(data, streams)
+def on_streams() -> dict[str, Figures]:
+    script = [part for label in DOZEN for part in (label, 1.5)]
+    streams = [make_stream([*script], seed).take for seed in range(STREAMS)]
+    hw.write_takes("streams.csv", streams)
     recorded_s = sum(take.duration_s for take in streams)
-    for kind, more in ("one-shot", []), ("mixed", [Ongoing("wave", 6), Ongoing("shake", 6)]):
-        hw.save_table(table, hw.train(make_takes([*_LABELS, *more], 5)).table)
-        seconds = _row(
-            f"replay {recorded_s / 60:.0f} min, {kind} table",
-            ["replay", table, data, "--json"],
-            lambda: list(hw.replay(hw.load_table(table), hw.read_takes(data))),
+    rows: dict[str, Figures] = {}
+    for kind, more in ("one-shot", []), ("repeating", [Ongoing("wave", 6), Ongoing("shake", 6)]):
+        hw.save_table("t.hwt", hw.train(make_takes([*DOZEN, *more], 5)).table)
+        row = timed(
+            "replay t.hwt streams.csv --json",
+            lambda: [*hw.replay(hw.load_table("t.hwt"), hw.read_takes("streams.csv"))],
         )
-        click.echo(f"  {recorded_s / seconds:,.0f} times real time")
-    _row("inspect", ["inspect", table], lambda: hw.inspect_table(hw.load_table(table)))
+        rows[f"replay with {kind} gestures"] = {
+            **row,
+            "x real time": recorded_s / row["command, s"],
+        }
+    return rows | {command: timed(command) for command in ("inspect t.hwt", "--help")}
 
 
-@click.command(help=__doc__)
-@click.option("--large", is_flag=True, help="Also 20,000 takes, which needs some minutes.")
+@click.command(cls=Benchmark, help=__doc__)
+@click.option("--large", is_flag=True, help=f"Also {LARGE:,} takes, which needs some minutes.")
 def main(large: bool) -> None:
-    click.echo(f"{'':48}command s     MB  function s")
-    _row("--help", ["--help"])
-    for count in [20_000] * large + [36, 1000]:
-        with tempfile.TemporaryDirectory() as scratch:
-            _takes(Path(scratch), count)
-    with tempfile.TemporaryDirectory() as scratch:
-        _streams(Path(scratch))
+    for count in [*SIZES, LARGE] if large else SIZES:
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            show(f"{count:,} takes", on_takes(count), decimals=2)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        show("An hour of streams, and the quickest commands", on_streams(), decimals=2)
 
 
 if __name__ == "__main__":

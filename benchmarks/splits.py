@@ -1,68 +1,57 @@
 """Ways to split labelled takes into those that teach and those that test."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from typing import Literal
 
-import click
 import numpy as np
 
-from handwave.errors import HandwaveError
-from handwave_host.learn.sorting import sort_takes
-from handwave_host.recordings import read_takes
-from handwave_host.take import ONE_SHOT, STREAM_S, Take, by_label
+from handwave_host.take import Take, by_label
 
 Split = tuple[list[Take], list[Take]]
 
-MOST_TRAINING, MOST_TESTS = 1000, 300
+MOST_TRAINING, MOST_TESTS = 1000, 300  # takes
 ROUNDS = 8
-_FEWEST_EACH = 4
-
-
-def one_shots(source: Path) -> list[Take]:
-    """The takes of one-shot gestures in a file or folder, but for those with inferred labels."""
-    try:
-        material = sort_takes([take for take in read_takes(source) if not take.is_inferred])
-    except HandwaveError as error:
-        raise click.ClickException(str(error)) from error
-    takes = [t for t in material.takes if material.kinds.get(t.label) == ONE_SHOT]
-    takes = [take for take in takes if take.duration_s <= STREAM_S]
-    if not 2 <= len(by_label(takes)) <= len(takes) / _FEWEST_EACH:
-        raise click.ClickException(
-            f"{source} needs 2 one-shot gestures, with {_FEWEST_EACH} takes of each."
-        )
-    return takes
 
 
 def few_takes(takes: list[Take], each: int) -> Iterator[Split]:
     """Up to `each` takes a gesture by one person, and that person's others.
 
-    Where a session holds every gesture, the few come from it and the others from elsewhere.
+    Where a session holds every gesture, the few come from it and the others from other sessions.
     """
     users = sorted({take.user for take in takes})
     for number in range(ROUNDS):
-        own = shuffled([take for take in takes if take.user == users[number % len(users)]], number)
-        sessions = [[t for t in own if t.session == s] for s in sorted({t.session for t in own})]
+        lap, person = divmod(number, len(users))
+        own = shuffled([take for take in takes if take.user == users[person]], number)
+        sessions = list(grouped(own, "session").values())
         whole = [some for some in sessions if len(by_label(some)) == len(by_label(own))]
-        across = whole and len(sessions) > 1
-        source = whole[number // len(users) % len(whole)] if across else own
-        training = [
-            take
-            for some in by_label(source).values()
-            for take in some[: each if across else min(each, max(1, len(some) - 1))]
-        ]
-        used = set(source if across else training)
+        if whole and len(sessions) > 1:
+            session = whole[lap % len(whole)]
+            training, used = first_of_each(session, each), set(session)
+        else:
+            spare = {some[-1] for some in by_label(own).values() if len(some) > 1}
+            training = first_of_each([take for take in own if take not in spare], each)
+            used = set(training)
         if tests := [take for take in own if take not in used]:
             yield training, tests[:MOST_TESTS]
 
 
-def held_out(takes: list[Take], key: str) -> Iterator[Split]:
+def held_out(takes: list[Take], key: Literal["user", "session"]) -> Iterator[Split]:
     """Each user's or session's takes in turn, and all the others to train on."""
     mixed = shuffled(takes, 0)
-    for group in sorted({getattr(take, key) for take in takes})[:ROUNDS]:
-        training = [take for take in mixed if getattr(take, key) != group][:MOST_TRAINING]
-        known = {take.label for take in training}
-        if tests := [t for t in mixed if getattr(t, key) == group and t.label in known]:
+    for name, group in list(grouped(mixed, key).items())[:ROUNDS]:
+        training = [take for take in mixed if getattr(take, key) != name][:MOST_TRAINING]
+        known = by_label(training)
+        if tests := [take for take in group if take.label in known]:
             yield training, tests[:MOST_TESTS]
+
+
+def grouped(takes: list[Take], key: Literal["user", "session"]) -> dict[str, list[Take]]:
+    names = sorted({getattr(take, key) for take in takes})
+    return {name: [take for take in takes if getattr(take, key) == name] for name in names}
+
+
+def first_of_each(takes: list[Take], each: int) -> list[Take]:
+    return [take for some in by_label(takes).values() for take in some[:each]]
 
 
 def taught_only(training: list[Take], share: float, seed: int) -> list[Take]:

@@ -2,20 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from statistics import fmean
 
 import click
 import numpy as np
 
-from handwave_host import Take, read_takes
+from benchmarks.inputs import gestures
+from benchmarks.reporting import Benchmark, Figures, means, show_each
+from benchmarks.splits import shuffled
+from handwave.errors import HandwaveError
 from handwave_host.cli import options
 from handwave_host.learn.evaluation import suspects
 from handwave_host.learn.sorting import sort_takes
 from handwave_host.learn.training import learn
-from handwave_host.text import shown
+from handwave_host.take import Take, by_label
 
 WRONG_SHARE = 0.05
-SPOILED = 40  # takes for each fault
+DRAWS = 3  # of the wrong labels
+MOST_SPOILED = 40  # takes for each fault
 
 
 def frozen(take: Take, _: int) -> Take:
@@ -31,11 +37,13 @@ def clipped(take: Take, _: int) -> Take:
 
 
 def halved(take: Take, number: int) -> Take:
+    """The first half or the second, in turn."""
     middle = len(take.samples) // 2
     return part(take, slice(middle) if number % 2 else slice(middle, None))
 
 
 def copied(take: Take, number: int) -> Take:
+    """Trimmed or rounded, in turn."""
     return part(take, slice(2, -2)) if number % 2 else replace(take, samples=take.samples.round(2))
 
 
@@ -51,59 +59,57 @@ FAULTS: dict[str, Callable[[Take, int], Take]] = {
 }
 
 
-def flagged(takes: list[Take]) -> list[str]:
-    """The kind of suspect that each take is, if any."""
-    material = sort_takes(takes, one_shot={take.label for take in takes})
+def flagged(takes: list[Take]) -> dict[Take, str]:
+    """The kind of each suspect among the takes."""
+    material = sort_takes(takes, one_shot=by_label(takes).keys())
     found = suspects.screen(material, learn(material)).suspects
-    return [found[take].kind if take in found else "" for take in takes]
+    return {take: suspect.kind for take, suspect in found.items()}
 
 
-def wrong_labels(takes: list[Take], seed: int) -> tuple[float, float]:
-    """In per cent: the wrong labels flagged as such, and the other takes flagged for anything."""
-    rng, labels = np.random.default_rng(seed), sorted({take.label for take in takes})
-    wrong = rng.random(len(takes)).argsort() < WRONG_SHARE * len(takes)
-    kinds = np.array(
-        flagged(
-            [
-                replace(t, label=rng.choice([x for x in labels if x != t.label])) if bad else t
-                for t, bad in zip(takes, wrong, strict=True)
-            ]
-        )
-    )
-    return 100 * np.mean(kinds[wrong] == suspects.MISLABELLED), 100 * np.mean(kinds[~wrong] != "")
+def wrong_labels(takes: list[Take], seed: int) -> Figures:
+    random, labels = np.random.default_rng(seed), by_label(takes).keys()
+    chosen = shuffled(takes, seed)[: max(1, round(WRONG_SHARE * len(takes)))]
+    wrong = {t: replace(t, label=random.choice(sorted(labels - {t.label}))) for t in chosen}
+    kinds = flagged([wrong.get(take, take) for take in takes])
+    return {
+        "wrong labels": 100 * fmean(kinds.get(t) == suspects.MISLABELLED for t in wrong.values()),
+        "other takes": 100 * fmean(take in kinds for take in takes if take not in wrong),
+    }
 
 
-def faults_found(takes: list[Take]) -> dict[str, tuple[int, int]]:
-    """For each fault, how many takes that were given it are flagged, and how many as such."""
-    order = iter(np.random.default_rng(0).random(len(takes)).argsort())
-    spoiled = {kind: [takes[next(order)] for _ in range(SPOILED)] for kind in FAULTS}
-    sound = [takes[place] for place in order] + spoiled[suspects.DUPLICATE]
-    faulty = [FAULTS[kind](take, n) for kind in FAULTS for n, take in enumerate(spoiled[kind])]
-    kinds = np.reshape(flagged(sound + faulty)[len(sound) :], (len(FAULTS), SPOILED))
-    rows = zip(FAULTS, kinds.tolist(), strict=True)
-    return {kind: (SPOILED - row.count(""), row.count(kind)) for kind, row in rows}
+def faults(takes: list[Take]) -> dict[str, Figures]:
+    """Up to half of the takes are spoiled. The originals of the copies stay among the sound."""
+    each, sound = min(MOST_SPOILED, len(takes) // 2 // len(FAULTS)), shuffled(takes, 0)
+    chosen = {kind: [sound.pop() for _ in range(each)] for kind in FAULTS}
+    spoiled = {
+        kind: [spoil(take, number) for number, take in enumerate(chosen[kind])]
+        for kind, spoil in FAULTS.items()
+    }
+    kinds = flagged([*sound, *chosen[suspects.DUPLICATE], *chain(*spoiled.values())])
+    return {
+        "Spoiled takes flagged, %": {
+            kind: 100 * fmean(take in kinds for take in some) for kind, some in spoiled.items()
+        },
+        "Flagged as what they are, %": {
+            kind: 100 * fmean(kinds.get(take) == kind for take in some)
+            for kind, some in spoiled.items()
+        },
+    }
 
 
-@click.command()
+def measure(source: Path) -> dict[str, Figures]:
+    takes, fewest = gestures(source), 2 * len(FAULTS)
+    if len(takes) < fewest or len(by_label(takes)) < 2:
+        raise HandwaveError(f"{source} needs {fewest} labelled takes, of 2 gestures or more.")
+    draws = means(wrong_labels(takes, seed) for seed in range(DRAWS))
+    return {"Flagged when some labels are wrong, %": draws, **faults(takes)}
+
+
+@click.command(cls=Benchmark)
 @options.data
-@click.option("--draws", type=click.IntRange(1), default=5, help="Of the wrong labels.")
-def main(data: tuple[Path, ...], draws: int) -> None:
-    """Spoil the labelled one-shot takes of each file or folder in DATA, and count those found.
-
-    \b
-    Example:
-      python -m benchmarks.suspects wand.csv phone.csv
-    """
-    for source in data:
-        takes = [take for take in read_takes(source) if take.label]
-        if len(takes) < (fewest := 2 * SPOILED * len(FAULTS)):
-            raise click.ClickException(f"{source} needs {fewest} labelled takes.")
-        found, others = np.array([wrong_labels(takes, seed) for seed in range(draws)]).T
-        click.echo(shown(f"{source}: {len(takes):,} takes"))
-        click.echo(f"  wrong labels flagged  {found.mean():.1f} % ({found.min():.1f} at least)")
-        click.echo(f"  other takes flagged   {others.mean():.1f} % ({others.max():.1f} at most)")
-        for kind, (count, as_such) in faults_found(takes).items():
-            click.echo(f"  {kind:22}{count} of {SPOILED}, {as_such} as such")
+def main(data: tuple[Path, ...]) -> None:
+    """Spoil the labelled one-shot takes of each file or folder in DATA, and count those found."""
+    show_each(data, measure)
 
 
 if __name__ == "__main__":

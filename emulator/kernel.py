@@ -9,9 +9,11 @@ from .mpy import FUNCTION_TABLE
 from .processor import Fault
 from .program import Program, signed
 
-# MicroPython's table of runtime functions starts with None, False and True. Then come these two.
+# MicroPython's table of runtime functions starts with these objects and these two functions.
+_SINGLETONS = None, False, True
 _FROM_OBJECT, _TO_OBJECT = 3, 4
 _TABLE_ENTRIES = 100
+_FUNCTION_WORDS, _MODULE_WORDS = 2, 4  # of those objects; native code reads only the last of each
 _OBJECT, _BOOL, _INT, _UINT = range(4)  # viper's types; the pointers follow
 _SMALL_INTS = range(-(1 << 30), 1 << 30)
 _WORD = 0xFFFFFFFF
@@ -39,7 +41,7 @@ class Kernel:
         self._parameters = [parameter.arg for parameter in definition.args.args]
         self._first_slot = HIGH_SLOT if high else _LOW_SLOT
         self._context = _context(constants)
-        self._constants = [None, False, True, *constants]
+        self._constants = [*_SINGLETONS, *constants]
 
     @cached_property
     def program(self) -> Program:
@@ -104,7 +106,7 @@ def _to_object(word: int, kind: int) -> int:
     if kind == _OBJECT:
         return word
     if kind == _BOOL:
-        return _handle(1 + bool(word))
+        return _handle(_SINGLETONS.index(bool(word)))
     value = signed(word) if kind == _INT else word
     if value not in _SMALL_INTS:
         raise Fault(f"it returns {value}, which is beyond ±2^30 and so would allocate")
@@ -116,11 +118,14 @@ def _context(constants: list[int | str | None]) -> bytes:
 
     The address of each runtime function is simply its number.
     """
-    start = address_of(_CONTEXT_SLOT)
-    function, module = [0, start + 8], [0, 0, 0, start + 24 + 4 * _TABLE_ENTRIES]
-    table = [*map(_handle, range(3)), *range(3, _TABLE_ENTRIES)]
+    module_at = address_of(_CONTEXT_SLOT) + 4 * _FUNCTION_WORDS
+    table_at = module_at + 4 * _MODULE_WORDS
+    constants_at = table_at + 4 * _TABLE_ENTRIES
+    function = [0] * (_FUNCTION_WORDS - 1) + [module_at]
+    module = [0] * (_MODULE_WORDS - 1) + [constants_at]
+    table = [*map(_handle, range(len(_SINGLETONS))), *range(len(_SINGLETONS), _TABLE_ENTRIES)]
     objects = [
-        start + 24 if constant == FUNCTION_TABLE else _handle(3 + i)
-        for i, constant in enumerate(constants)
+        table_at if constant == FUNCTION_TABLE else _handle(index)
+        for index, constant in enumerate(constants, len(_SINGLETONS))
     ]
     return array("I", function + module + table + objects).tobytes()

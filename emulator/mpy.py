@@ -61,8 +61,8 @@ def read_mpy(contents: bytes) -> Compiled:
         length, is_builtin = divmod(file.number(), 2)
         file.read(0 if is_builtin else length + 1)
     values = [file.constant() for _ in range(constants)]
-    children = file.code()[2]
-    return Compiled([code for kind, code, _ in children if kind == _VIPER], values)
+    functions = file.code().children
+    return Compiled([function.code for function in functions if function.kind == _VIPER], values)
 
 
 class _Code(NamedTuple):

@@ -4,6 +4,9 @@ Registers become local variables, holding unsigned values. Code is cut into trac
 runs straight on until it leaves for another. A trace is translated for one value of the stack
 pointer, so addresses on the stack are known in advance. Register windows are not modelled: windowed
 code may call the runtime, but no other machine code.
+
+In the translated source, `n` counts instructions, `at` is the number of the next trace, `p` and
+`width` describe the latest access to memory, and `m1`, `m2` and `m4` are memory's views by width.
 """
 
 from dataclasses import dataclass, field

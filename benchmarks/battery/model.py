@@ -1,17 +1,14 @@
-"""Days on a battery: the time in each state, by the data sheets' currents. docs/battery.md."""
+"""Days on a battery: the time spent in each state, multiplied by the data sheets' currents."""
 
-import contextlib
 import json
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmarks.tables import DOZEN, dozen
-from handwave.table import hwt
+from benchmarks import unix_port
+from benchmarks.simulated import DOZEN, dozen
 from handwave_host.sim.gestures import Ongoing, make_stream
 from handwave_host.sim.playlist import motion_of
-from handwave_host.sim.runtime import run_script
 
 SCRIPT = Path(__file__).with_name("onboard") / "day.py"
 BATTERY_MAH = 500
@@ -19,17 +16,12 @@ PICK_UPS, USE_S = 60, 30
 _ROUND_S = 24 * 3600 // PICK_UPS
 
 
-@dataclass(frozen=True)
-class Currents:
-    """Of the chip alone, in mA, at 160 MHz with the radio off."""
-
-    awake: float
-    light: float
-    deep: float
-
-
-CHIPS = {"ESP32": Currents(30, 0.8, 0.010), "C3": Currents(23, 0.13, 0.005)}
-# An MPU6050's, with the low-power cycle by its period in ms. One that is being reset has none.
+# Of the chip alone in each state, in mA, at 160 MHz with the radio off.
+CHIPS = {
+    "ESP32": {"awake": 30, "light": 0.8, "deep": 0.010},
+    "C3": {"awake": 23, "light": 0.13, "deep": 0.005},
+}
+# An MPU6050's. Its low-power cycles go by their period in ms, which is 0 during a reset.
 _SENSOR_MA = {"gyroscope": 3.8, "cycle 25": 0.14, "cycle 200": 0.02, "cycle 0": 0.5}
 
 # No data sheet gives these three.
@@ -38,7 +30,7 @@ _NAP_S = 0.001  # awake, to enter a light sleep and leave it
 _BOOT_S = 1.5  # from a deep sleep to the recogniser's start
 
 # Instructions, rounded up. `python -m benchmarks.battery.instructions` counts the first two, and
-# `make cost` the others. Every nap is taken to end in a glance, even if a poll follows.
+# `make cost` the others. A glance is a look for motion, and every nap is taken to end in one.
 _POLL, _GLANCE, _SAMPLE, _EVENT = 120_000, 36_000, 40_000, 250_000
 _INSTRUCTION_S = 2 / 160e6  # two cycles each, for the flash cache and the branches
 _BUS_BYTE_S = 9 / 400e3
@@ -90,17 +82,24 @@ class Usage:
         seconds = instructions * _INSTRUCTION_S + self.bus_bytes * _BUS_BYTE_S + self.naps * _NAP_S
         return min(seconds, self.seconds("light")) + self.boots * _BOOT_S
 
-    def mean_ma(self, chip: Currents) -> float:
+    @property
+    def chip_s(self) -> dict[str, float]:
+        """The chip's time in each state, once its work is allowed for."""
+        return {
+            "awake": self.seconds("awake") + self.work_s,
+            "light": max(0, self.seconds("light") - self.work_s),
+            "deep": self.seconds("deep"),
+        }
+
+    def mean_ma(self, chip: Mapping[str, float]) -> float:
         ma_s = (
-            (self.seconds("awake") + self.work_s) * chip.awake
-            + max(0, self.seconds("light") - self.work_s) * chip.light
-            + self.seconds("deep") * chip.deep
+            sum(seconds * chip[state] for state, seconds in self.chip_s.items())
             + self.seconds("bluetooth") * _BLUETOOTH_MA
             + sum(self.seconds(state) * ma for state, ma in _SENSOR_MA.items())
         )
         return ma_s / self.total_s
 
-    def days(self, chip: Currents) -> float:
+    def days(self, chip: Mapping[str, float]) -> float:
         return BATTERY_MAH / self.mean_ma(chip) / 24
 
 
@@ -109,8 +108,6 @@ def simulate(scene: Scene, rounds: int = PICK_UPS, round_s: int = _ROUND_S) -> U
     steps = [step for label in DOZEN[:5] for step in (Ongoing("fidgeting", 2), 0.8, label, 1.0)]
     times = {"rounds": rounds, "round_ms": 1000 * round_s, "use_ms": 1000 * scene.use_s}
     described = json.dumps({"options": scene.options, "keyboard": scene.keyboard, **times})
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # for the bond's file
-        Path("table").write_bytes(hwt.to_bytes(dozen()))
-        Path("motion").write_bytes(motion_of([make_stream(steps).take], rest_s=0.4))
-        printed = run_script(SCRIPT, "table", "motion", described)
+    motion = motion_of([make_stream(steps).take], rest_s=0.4)
+    printed = unix_port.run(SCRIPT, dozen(), motion, described)
     return Usage(**json.loads(printed.splitlines()[-1]))

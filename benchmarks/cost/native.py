@@ -1,6 +1,7 @@
 """The instructions of the kernels and of the peer."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from emulator.rig import Rig
 from handwave.offline import answer
@@ -16,8 +17,15 @@ from .peer import peer_count
 from .workload import K, Searches
 
 QUERIES = 60
-_PEER_QUERIES = 3  # it is slow to count, and its count varies by about 1 %
+PEER_QUERIES = 3  # it is slow to count, and its count varies by about 1 %
 _FOR_A_GESTURE = ("describe.", "search.", "vote.", "rhythm.")  # the others see every sample
+
+
+class Second(NamedTuple):
+    """The kernels' instructions in one second of a stream."""
+
+    total: int
+    for_samples: int  # the part that is spent on every sample, whatever it holds
 
 
 def count(work: Searches, arch: str) -> dict[str, list[int]]:
@@ -44,11 +52,11 @@ def gesture(rig: Rig, pipeline: Pipeline, samples: bytearray) -> int:
 
 def seconds(table: Table, samples: bytearray, arch: str) -> list[int]:
     """All native work in each whole second of a stream."""
-    return [total for total, _ in each_second(table, samples, arch)]
+    return [second.total for second in each_second(table, samples, arch)]
 
 
-def each_second(table: Table, samples: bytearray, arch: str) -> Iterator[tuple[int, int]]:
-    """That work, and the part of it that every sample costs. They are read as a Recognizer does."""
+def each_second(table: Table, samples: bytearray, arch: str) -> Iterator[Second]:
+    """The samples are fed in the bursts in which a Recognizer reads them."""
     with Rig(arch).swapped() as rig:
         pipeline, fed = Pipeline(table), 0
         for end in range(RATE_HZ, len(samples) // SAMPLE_BYTES + 1, RATE_HZ):
@@ -60,7 +68,7 @@ def each_second(table: Table, samples: bytearray, arch: str) -> Iterator[tuple[i
                     pass
                 fed += count
             total = rig.instructions.total()
-            yield total, total - _for_gestures(rig)
+            yield Second(total, total - _for_gestures(rig))
 
 
 def _for_gestures(rig: Rig) -> int:
@@ -79,5 +87,6 @@ def _searches(rig: Rig, table: Table, queries: FeatureArray) -> Iterator[int]:
 
 def _peer(arch: str, table: Table, queries: FeatureArray, k: int) -> Iterator[int]:
     frames = unpack(table.one_shot.words)[:, :FRAMES].reshape(len(table.one_shot), -1)
-    for query in queries[:_PEER_QUERIES]:
-        yield peer_count(arch, frames, list(table.one_shot.owners), query[:FRAMES].ravel(), k)[1]
+    for query in queries[:PEER_QUERIES]:
+        found = peer_count(arch, frames, list(table.one_shot.owners), query[:FRAMES].ravel(), k)
+        yield found.instructions

@@ -10,6 +10,7 @@ import tempfile
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,12 +22,22 @@ from handwave.errors import HandwaveError
 
 LEVELS = ("-Os", "-O2")
 
-_TOOLCHAINS = {  # the tools' prefix, Debian's package, and options
-    "xtensawin": ("xtensa-lx106-elf", "gcc-xtensa-lx106", []),
-    "rv32imc": (
-        "riscv64-unknown-elf",
-        "gcc-riscv64-unknown-elf",
-        ["-march=rv32imc", "-mabi=ilp32"],
+
+class Answer(NamedTuple):
+    label: int
+    instructions: int
+
+
+class _Toolchain(NamedTuple):
+    prefix: str
+    package: str  # Debian's
+    options: tuple[str, ...] = ()
+
+
+_TOOLCHAINS = {
+    "xtensawin": _Toolchain("xtensa-lx106-elf", "gcc-xtensa-lx106"),
+    "rv32imc": _Toolchain(
+        "riscv64-unknown-elf", "gcc-riscv64-unknown-elf", ("-march=rv32imc", "-mabi=ilp32")
     ),
 }
 _HEADERS = {
@@ -40,10 +51,11 @@ _LAYOUT = f"""SECTIONS {{
 }}"""
 _DEFAULT_CLASSES = 10  # emlearn's own limit, which is raised only where the labels need it
 _DISTANCE_BYTES = 8
+_ELF_ENTRY = slice(24, 28)
 
 
 def has_compiler(arch: str) -> bool:
-    return shutil.which(f"{_TOOLCHAINS[arch][0]}-gcc") is not None
+    return shutil.which(f"{_TOOLCHAINS[arch].prefix}-gcc") is not None
 
 
 def peer_count(
@@ -53,7 +65,7 @@ def peer_count(
     query: ArrayLike,
     k: int,
     levels: tuple[str, ...] = LEVELS,
-) -> tuple[int, int]:
+) -> Answer:
     """emlearn's label for a query, and its instructions at the best of the optimisation levels.
 
     `templates` has a row of 16-bit features for each, and `labels` are numbers from 0.
@@ -79,8 +91,8 @@ def peer_count(
         label, instructions = program.call(memory, arguments)
         if signed(label) < 0:
             raise Fault(f"emlearn refuses k = {k} with these {len(rows)} templates and labels.")
-        results.append((label, instructions))
-    return min(results, key=lambda result: result[1])
+        results.append(Answer(label, instructions))
+    return min(results, key=lambda result: result.instructions)
 
 
 @cache
@@ -104,6 +116,6 @@ def _build(arch: str, level: str, classes: int) -> tuple[bytes, Program]:
         ]
         for command in compiler, [f"{prefix}-objcopy", "-O", "binary", "peer.elf", "peer.bin"]:
             subprocess.run(command, cwd=folder, check=True)
-        entry = int.from_bytes((folder / "peer.elf").read_bytes()[24:28], "little")  # e_entry
+        entry = int.from_bytes((folder / "peer.elf").read_bytes()[_ELF_ENTRY], "little")
         image = (folder / "peer.bin").read_bytes()
     return image, Program(arch, image, entry, private_stack=False)

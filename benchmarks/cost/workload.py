@@ -14,7 +14,7 @@ from handwave.table import EUCLIDEAN, Table, Templates
 from handwave_host.learn import measuring, train
 from handwave_host.learn.distance import FeatureArray, pack
 from handwave_host.learn.sampling import fifo_bytes
-from handwave_host.take import BACKGROUND, Take
+from handwave_host.take import Take
 
 GESTURES = 6
 EACH = 60
@@ -26,9 +26,9 @@ _STILL = 0.15  # of a take's largest change from one sample to the next
 
 @dataclass(frozen=True)
 class Searches:
-    default: Table
-    classic: Table  # every take a template
-    takes: list[Take]  # the queries, a gesture at a time in turn
+    default: Table  # as `train` makes it
+    classic: Table  # with every take as a template
+    takes: list[Take]  # those of the queries, with the gestures in turn
     queries: FeatureArray
     note: str
 
@@ -90,11 +90,10 @@ def _split(
     takes: Sequence[Take], gestures: int | None, each: int, random: np.random.RandomState
 ) -> tuple[list[Take], list[Take]]:
     """Of the commonest gestures, takes to teach with, and others, a gesture at a time in turn."""
-    labelled = [take for take in takes if take.label not in ("", BACKGROUND)]
     teaching: list[Take] = []
     others: list[tuple[int, Take]] = []
-    for label, count in Counter(take.label for take in labelled).most_common(gestures):
-        own = [take for take in labelled if take.label == label]
+    for label, count in Counter(take.label for take in takes).most_common(gestures):
+        own = [take for take in takes if take.label == label]
         mixed = [own[at] for at in random.permutation(count)]
         taught = min(each, max(1, count * 3 // 4))
         teaching += mixed[:taught]

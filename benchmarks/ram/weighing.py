@@ -5,12 +5,13 @@ from bisect import bisect_left
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.tables import DOZEN, ONBOARD, between_rests
+from benchmarks import unix_port
+from benchmarks.simulated import DOZEN
+from benchmarks.unix_port import ONBOARD
 from handwave.errors import HandwaveError
-from handwave.table import Table, hwt
+from handwave.table import Table
 from handwave_host.learn.sampling import fifo_bytes
-from handwave_host.sim.gestures import GESTURES, REPEATING, Ongoing
-from handwave_host.sim.runtime import run_script
+from handwave_host.sim.gestures import GESTURES, REPEATING, Ongoing, make_stream
 
 _HEAPS = range(50_000, 300_000, 1000)  # those that are tried
 
@@ -27,26 +28,20 @@ class Kept(NamedTuple):
         return self.total - self.table - self.buffers
 
 
-def kept(table: Table, interpreter: Path, folder: Path) -> Kept:
-    (folder / "table").write_bytes(hwt.to_bytes(table))
-    printed = run_script(ONBOARD / "weigh.py", folder / "table", interpreter=interpreter)
-    return Kept(**json.loads(printed))
+def kept(table: Table, interpreter: Path) -> Kept:
+    return Kept(**json.loads(unix_port.run(ONBOARD / "weigh.py", table, interpreter=interpreter)))
 
 
 class Program:
     """One that listens. If `busy`, it also has an output, and learns another gesture."""
 
-    def __init__(self, table: Table, busy: bool, interpreter: Path, folder: Path) -> None:
-        self._table, self._interpreter = hwt.to_bytes(table), interpreter
+    def __init__(self, table: Table, interpreter: Path, busy: bool = False) -> None:
+        self._interpreter = interpreter
         strokes = Ongoing(next(iter(REPEATING)), 5)
-        contents = {"table": b"", "samples": bytes(fifo_bytes(between_rests(*DOZEN[:3], strokes)))}
+        self._files: list[object] = [table, _between_rests(*DOZEN[:3], strokes)]
         if busy:
             untaught = next(label for label in GESTURES if label not in DOZEN)
-            contents["lesson"] = bytes(fifo_bytes(between_rests(*[untaught] * 6)))
-            contents["passwords"] = b'{"wifi": "secret"}'
-        for name, content in contents.items():
-            (folder / name).write_bytes(content)
-        self._folder, self._files = folder, [folder / name for name in contents]
+            self._files += [_between_rests(*[untaught] * 6), b'{"wifi": "secret"}']
         stand_in, *self.heard = self._run("program.py").splitlines()
         self._stand_in = int(stand_in)
 
@@ -69,7 +64,9 @@ class Program:
         return dict(sorted((name, int(size)) for size, name in weights))
 
     def _run(self, script: str, *first: str, heap: str = "16M") -> str:
-        (self._folder / "table").write_bytes(self._table)  # a lesson changes it
-        return run_script(
-            ONBOARD / script, *first, *self._files, interpreter=self._interpreter, heap=heap
-        )
+        arguments = *first, *self._files
+        return unix_port.run(ONBOARD / script, *arguments, interpreter=self._interpreter, heap=heap)
+
+
+def _between_rests(*steps: str | Ongoing) -> bytearray:
+    return fifo_bytes(make_stream([1.0, *(part for step in steps for part in (step, 1.5))]).take)

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from itertools import product
 
@@ -6,7 +5,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from benchmarks import accuracy, limits, splits
+from benchmarks import accuracy, limits, rivals, splits
 from handwave_host.recordings import write_takes
 from handwave_host.sim.gestures import make_takes
 
@@ -19,7 +18,7 @@ TAKES = [
 
 def test_the_bulk_dtw_is_the_textbook_recurrence():
     queries, known = np.random.default_rng(0).normal(size=(2, 3, 7, 2)).astype(np.float32)
-    found = accuracy.warp(queries, known)
+    found = rivals.warp(queries, known)
     for q, k in product(range(3), repeat=2):
         least = np.full((8, 8), np.inf)
         least[0, 0] = 0
@@ -41,20 +40,23 @@ def test_no_split_tests_on_a_session_or_a_person_that_it_trained_on():
     ]
 
 
-def test_the_command_scores_every_method(tmp_path, monkeypatch):
-    monkeypatch.setattr(splits, "ROUNDS", 1)
-    for name, value in ("POOLS", 1), ("QUESTIONS", [1]):
-        monkeypatch.setattr(accuracy, name, value)
-    write_takes(path := tmp_path / "takes.csv", TAKES)
-    figures = json.loads(CliRunner().invoke(accuracy.main, [str(path), "--json"]).stdout)
-    for trial in "Three takes", "New person":
-        assert figures[trial].keys() == accuracy.METHODS.keys()
-        assert min(figures[trial].values()) > 80
-    assert figures["1 question a gesture"]["ALEC"] == 100
-    assert figures["1 question a gesture"]["Textbook ALEC"] < 100
+def test_a_gesture_with_few_takes_keeps_one_to_test():
+    training, tests = next(splits.few_takes(TAKES[:12], 5))
+    assert (len(training), len(tests)) == (9, 3)
 
-    write_takes(path, TAKES[:4])
-    assert "needs 2 one-shot gestures" in CliRunner().invoke(accuracy.main, [str(path)]).stderr
+
+def test_the_command_scores_every_method(tables, monkeypatch):
+    monkeypatch.setattr(splits, "ROUNDS", 1)
+    for name, value in ("POOLS", 1), ("QUESTIONS", [1]), ("COMPARED", 1):
+        monkeypatch.setattr(accuracy, name, value)
+    write_takes("takes.csv", TAKES)
+    printed = tables(accuracy, "takes.csv").values()
+    few, strangers, questions, refusals = (rows["takes.csv"] for rows in printed)
+    for figures in few, strangers:
+        assert figures.keys() == accuracy.METHODS.keys()
+        assert min(figures.values()) > 80
+    assert questions["1 asked"] == 100 > questions["1 by textbook"]
+    assert (refusals["off: refused"], refusals["high: refused"]) == (0, 100)
 
 
 def test_the_fit_of_the_limits_finds_a_power_that_was_put_in():
@@ -71,4 +73,4 @@ def test_the_limits_are_fitted_to_recordings(tmp_path, monkeypatch):
     monkeypatch.setattr(splits, "ROUNDS", 2)
     write_takes(tmp_path / "a.csv", make_takes(["circle", "check", "flick"], 6, rate_hz=50))
     result = CliRunner().invoke(limits.main, [str(tmp_path / "a.csv")])
-    assert result.stdout.splitlines()[-1].split() == ["a", "100.0", "100.0"]
+    assert result.stdout.splitlines()[-1].split() == ["mean", "100.0", "100.0"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks import splits
 from benchmarks.battery import waking
 from benchmarks.battery.model import CHIPS, SCENES, Usage, simulate
 from handwave_host.sim.gestures import make_takes
@@ -35,7 +36,8 @@ def test_a_clicker_keeps_its_radio_on_only_until_it_rests():
 
 
 @pytest.mark.parametrize("sensor_id", [0x68, 0x19])
-def test_gestures_straight_from_a_doze_are_named(sensor_id):
-    counts = waking.named(make_takes(["flick", "circle", "zigzag"], 8), sensor_id)
-    assert counts["picked up"] == counts["awake"] >= 8
-    assert min(counts.values()) >= 0.85 * counts["awake"]
+def test_gestures_straight_from_a_doze_are_named(sensor_id, monkeypatch):
+    monkeypatch.setattr(splits, "ROUNDS", 1)
+    shares = waking.shares(make_takes(["flick", "circle", "zigzag"], 8), sensor_id)
+    assert shares["picked up"] == 100
+    assert min(shares.values()) >= 85

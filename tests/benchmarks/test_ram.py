@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.ram.interpreter import can_run_32_bit, micropython_32_bit
 from benchmarks.ram.weighing import Program, kept
-from benchmarks.tables import dozen, with_poses, with_repeating
+from benchmarks.simulated import dozen, with_poses, with_repeating
 from handwave.table import hwt
 from handwave_host.sim.interpreter import find_micropython
 from handwave_host.tables import ram_bytes
@@ -22,13 +22,13 @@ def interpreter(bits):
 
 
 @pytest.mark.parametrize("bits", [32, 64])
-def test_what_a_dozen_gestures_keep(bits, interpreter, tmp_path):
-    assert kept(dozen(), interpreter, tmp_path).total <= MOST_KEPT[bits]
+def test_what_a_dozen_gestures_keep(bits, interpreter):
+    assert kept(dozen(), interpreter).total <= MOST_KEPT[bits]
 
 
 @pytest.mark.parametrize("bits", [32, 64])
-def test_the_peak_with_repeating_gestures_an_output_and_a_lesson(bits, interpreter, tmp_path):
-    program = Program(with_repeating(), True, interpreter, tmp_path)
+def test_the_peak_with_repeating_gestures_an_output_and_a_lesson(bits, interpreter):
+    program = Program(with_repeating(), interpreter, busy=True)
     before, after = (set(line.split()) for line in program.heard)
     assert {"circle", "shake"} <= before
     assert "new" in after
@@ -37,6 +37,6 @@ def test_the_peak_with_repeating_gestures_an_output_and_a_lesson(bits, interpret
 
 
 @pytest.mark.parametrize("bits", [32])
-def test_inspect_knows_what_a_table_keeps(interpreter, three_gestures, tmp_path):
+def test_inspect_knows_what_a_table_keeps(interpreter, three_gestures):
     for table in hwt.load(str(three_gestures)), dozen(), with_repeating(), with_poses():
-        assert ram_bytes(table) == pytest.approx(kept(table, interpreter, tmp_path).total, rel=0.03)
+        assert ram_bytes(table) == pytest.approx(kept(table, interpreter).total, rel=0.03)

@@ -1,6 +1,5 @@
-import json
-
-from click.testing import CliRunner
+from dataclasses import replace
+from pathlib import Path
 
 from benchmarks import everyday, repeating
 from handwave.kernels.rhythm import POSTURE_FREE
@@ -9,17 +8,19 @@ from handwave_host.learn.windows import windows_of
 from handwave_host.sim.gestures import Ongoing, make_takes
 
 
-def test_the_trials_judge_counts_by_the_sheet(tmp_path, monkeypatch):
-    monkeypatch.setattr(repeating, "ROUNDS", 1)
-    takes = make_takes([Ongoing("wave", 4, 2)], 4)
-    write_takes(tmp_path / "sets.csv", takes)
-    write_takes(tmp_path / "walk.csv", make_takes([Ongoing("walking", 5)], 1))
-    counts = "".join(f"{take.name},{n}\n" for take, n in zip(takes, (8, 8, 8, 20), strict=True))
-    (tmp_path / "counts.csv").write_text("take,count\n" + counts)
-    monkeypatch.chdir(tmp_path)
-    words = ["sets.csv", "--counts", "counts.csv", "--everyday", "walk.csv"]
-    figures = json.loads(CliRunner().invoke(repeating.main, words).stdout.splitlines()[-1])
-    assert figures["own"] == {"named": 100, "misnamed": 0, "counted": 50, "false_per_hour": 0}
+def test_the_trials_judge_counts_by_the_sheet(tables, monkeypatch):
+    monkeypatch.setattr(repeating, "PACES", [1])
+    takes = make_takes([Ongoing("wave", 4, 2), Ongoing("shake", 4)], 4, rate_hz=50)
+    write_takes("sets.csv", [replace(take, user=f"u{n % 4 // 3}") for n, take in enumerate(takes)])
+    write_takes("walk.csv", make_takes([Ongoing("walking", 5)], 1))
+    waves = [take for take in takes if take.label == "wave"]
+    counts = "".join(f"{take.name},{n}\n" for take, n in zip(waves, (8, 8, 8, 20), strict=True))
+    Path("sets-counts.csv").write_text("take,count\n" + counts)
+    printed = tables(repeating, "sets.csv", "--everyday", "walk.csv").values()
+    own, strangers, quiet = (rows["sets.csv"] for rows in printed)
+    assert own == {"named": 100, "misnamed": 0, "counted": 100}
+    assert strangers == {"named": 100, "misnamed": 0, "counted": 75}
+    assert quiet == {"untaught sets that fire, %": 0, "false an hour": 0}
 
 
 def test_the_fitted_kinds_lie_nearer_to_their_motion_than_to_another():

@@ -225,6 +225,5 @@ def test_the_rig_runs_the_code_that_is_shipped(rig):
     shipped = [code for file in files for code in read_mpy(file).functions]
     with rig.swapped():
         for name, kernel in rig.kernels.items():
-            if not name.startswith("source."):
-                assert any(same(kernel.code, code) for code in shipped), name
+            assert any(same(kernel.code, code) for code in shipped), name
     assert rig.kernels

@@ -1,8 +1,9 @@
 """Loops the samples through sensor, driver and recogniser, and brings about faults at random.
 
-soak.py TABLE SAMPLES TRUTH SECONDS SEED
+soak.py TABLE SAMPLES TRUTH SECONDS SEED LAST_CLOCK
 
 TRUTH is JSON: the label, first sample and length of each one-shot gesture in SAMPLES.
+LAST_CLOCK is the count of samples at which the stream's clock wraps.
 """
 
 import gc
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 _USER_CTRL, _FIFO_EN, _FIFO_R_W = 0x6A, 0x23, 0x74
+_FIFO_ON, _ALL_AXES = 0x40, 0x78  # in the first two of those
+_FIFO_MASK = 1023
+_SAMPLE_BYTES, _SAMPLE_MS = 12, 20
+_AXES, _RING_WIDTH = 6, 8  # values in a sample, and in its row of the stream's ring
 _SLACK = 12  # samples by which a gesture's borders move with the noise floor
 _CHECKPOINTS = 8
 
@@ -36,23 +41,23 @@ class QuickChip(Chip):
     """Plays samples as they are, and moves them in and out of the FIFO whole."""
 
     def _measure(self, at_ms: int) -> None:
-        self._offset = at_ms // 20 * 12 % len(self.motion)
+        self._offset = at_ms // _SAMPLE_MS * _SAMPLE_BYTES % len(self.motion)
 
     def _publish(self) -> None:
         state = self._state
-        if self._registers[_USER_CTRL] & 0x40 and self._registers[_FIFO_EN] == 0x78:
+        if self._registers[_USER_CTRL] & _FIFO_ON and self._registers[_FIFO_EN] == _ALL_AXES:
             end = state.fifo_head + state.fifo_count
-            _copy(self._fifo, end, 1023, self.motion, self._offset, -1, 12)
-            state.fifo_count = min(state.fifo_count + 12, state.fifo_bytes)
-            state.fifo_head = end + 12 - state.fifo_count & 1023
+            _copy(self._fifo, end, _FIFO_MASK, self.motion, self._offset, -1, _SAMPLE_BYTES)
+            state.fifo_count = min(state.fifo_count + _SAMPLE_BYTES, state.fifo_bytes)
+            state.fifo_head = end + _SAMPLE_BYTES - state.fifo_count & _FIFO_MASK
 
     def read(self, register: int, buffer: "Any", count: int) -> None:
         state = self._state
         if register != _FIFO_R_W or state.stall_ms or count > state.fifo_count:
             super().read(register, buffer, count)
             return
-        _copy(buffer, 0, -1, self._fifo, state.fifo_head, 1023, count)
-        state.fifo_head = state.fifo_head + count & 1023
+        _copy(buffer, 0, -1, self._fifo, state.fifo_head, _FIFO_MASK, count)
+        state.fifo_head = state.fifo_head + count & _FIFO_MASK
         state.fifo_count -= count
 
 
@@ -80,12 +85,13 @@ def cause_a_fault(rig: Rig) -> None:
 
 def verify(event: "Any", ring: "array[int]", samples: bytes, truth: "Any") -> None:
     """The event must come from an unbroken stretch of the samples that is a whole gesture."""
-    first, length = event.start_ms // 20, event.duration_ms // 20
-    seen = bytearray(12 * length)
-    for at in range(6 * length):
-        value = ring[((first + at // 6) * 8 + at % 6) % len(ring)] ^ 0x8000
+    first, length = event.start_ms // _SAMPLE_MS, event.duration_ms // _SAMPLE_MS
+    seen = bytearray(_SAMPLE_BYTES * length)
+    for at in range(_AXES * length):
+        value = ring[((first + at // _AXES) * _RING_WIDTH + at % _AXES) % len(ring)] ^ 0x8000
         seen[2 * at], seen[2 * at + 1] = value >> 8, value & 0xFF
-    start, shift = divmod(samples.find(bytes(seen)), 12)  # not found, -1, has a shift too
+    # If the samples are not found, the -1 has a shift too.
+    start, shift = divmod(samples.find(bytes(seen)), _SAMPLE_BYTES)
     assert not shift, f"damaged data gave {event}"
     assert any(
         label == event.label and abs(start - began) < _SLACK and abs(length - lasted) < _SLACK
@@ -130,7 +136,7 @@ def main() -> None:
             gc.collect()
             heap[checkpoint] = gc.mem_alloc()
             checkpoint += 1
-    played = len(truth) * (now_ms // 20) * 12 // len(samples)
+    played = len(truth) * (now_ms // _SAMPLE_MS) * _SAMPLE_BYTES // len(samples)
     counts = {"played": played, "gestures": gestures, "repeating": repeating, "caused": caused}
     print(json.dumps(dict(counts, faults=recognizer.sensor.faults, heap_bytes=list(heap))))
 

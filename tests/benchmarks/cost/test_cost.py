@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from benchmarks import unix_port
 from benchmarks.cost import __main__ as command
-from benchmarks.cost import interpreted, native, peer
+from benchmarks.cost import native, peer
 from benchmarks.cost.accuracy import points_lost
 from benchmarks.cost.workload import TEMPLATES, searches, unbroken
 from emulator.rig import ARCHITECTURES, Rig
@@ -22,15 +23,10 @@ from handwave_host.sim.gestures import GESTURES, make_takes
 MOST_IN_A_SECOND = 8_000_000  # a twentieth of a 160 MHz chip
 
 needs_the_tools = pytest.mark.skipif(
-    not (all(map(peer.has_compiler, ARCHITECTURES)) and interpreted.can_count())
+    not (all(map(peer.has_compiler, ARCHITECTURES)) and unix_port.can_count())
     and not os.environ.get("CI"),
     reason="needs the cross compilers and valgrind",
 )
-
-
-def run(*arguments):
-    result = CliRunner().invoke(command.main, arguments, catch_exceptions=False)
-    return json.loads(result.stdout.splitlines()[-1])
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +54,9 @@ def test_the_unbroken_stream_is_for_all_gestures_and_has_no_rest():
 def test_the_simulated_takes_keep_every_budget(monkeypatch):
     monkeypatch.setattr(native, "QUERIES", 18)
     monkeypatch.setattr(command, "MOVING_S", 12)
-    figures = run()
+    monkeypatch.setattr(command, "REST_S", 3)
+    monkeypatch.setattr(native, "PEER_QUERIES", 1)
+    figures = command.measure(command.simulated_takes())
     for counts in map(figures.get, ARCHITECTURES):
         assert counts["peer_360"] >= 4 * counts["search_360"]
         assert counts["peer_360"] >= 2 * counts["euclidean_360"]
@@ -76,10 +74,12 @@ def test_the_simulated_takes_keep_every_budget(monkeypatch):
 
 @needs_the_tools
 def test_recordings_of_two_gestures_are_counted(tmp_path, monkeypatch):
-    for name, few in ("MOVING_S", 2), ("REST_S", 1), ("can_count", lambda: False):
+    for name, few in ("MOVING_S", 2), ("REST_S", 1):
         monkeypatch.setattr(command, name, few)
+    monkeypatch.setattr(unix_port, "can_count", lambda: False)
     write_takes(tmp_path / "two.csv", make_takes(["circle", "flick"], 2))
-    figures = run(str(tmp_path / "two.csv"))
+    result = CliRunner().invoke(command.main, [str(tmp_path / "two.csv")], catch_exceptions=False)
+    figures = json.loads(result.stdout.splitlines()[-1])
     assert figures["data"] == str(tmp_path / "two.csv")
     assert figures["interpreter_moving"] is None
     for counts in map(figures.get, ARCHITECTURES):
@@ -116,7 +116,7 @@ def test_a_search_that_gives_up_at_once_loses_accuracy(work, monkeypatch):
 
 def test_calls_and_native_code_are_left_out_of_a_profile():
     profile = "summary: 99\nob=/bin/micropython\nfn=f\n0 5\ncalls=1 0\n0 70\n+1 2\nob=???\n0 70\n"
-    assert interpreted._outside_kernels(profile) == 7
+    assert unix_port.outside_kernels(profile) == 7
 
 
 def test_too_few_takes_are_an_error_with_its_cure(tmp_path):

@@ -1,14 +1,11 @@
-"""The simulated tables and streams on which time and RAM are measured."""
+"""The simulated tables on which time and RAM are measured."""
 
 from functools import cache
-from pathlib import Path
 
 from handwave.table import Table
 from handwave_host.learn import train
-from handwave_host.sim.gestures import GESTURES, POSES, REPEATING, Ongoing, make_stream, make_takes
-from handwave_host.take import Take
+from handwave_host.sim.gestures import GESTURES, POSES, REPEATING, Ongoing, make_takes
 
-ONBOARD = Path(__file__).with_name("onboard")
 DOZEN = list(GESTURES)[:12]
 _TAKES_EACH = 10  # more than a table keeps of a gesture
 
@@ -31,7 +28,3 @@ def with_poses() -> Table:
     """The dozen, and three poses."""
     poses = list(POSES)[:3]
     return train(make_takes(DOZEN + poses, _TAKES_EACH, rate_hz=Table.rate_hz), pose=poses).table
-
-
-def between_rests(*steps: str | Ongoing) -> Take:
-    return make_stream([1.0, *(part for step in steps for part in (step, 1.5))]).take
