@@ -50,7 +50,8 @@ def sketches(features: FeatureArray) -> FeatureArray:
 
 def squared(a: FeatureArray, b: FeatureArray) -> Ints:
     """The squared Euclidean distance from each of `a` to each of `b`."""
-    return np.asarray(_as_rows(_flat(a)) @ _as_columns(_flat(b)), np.int32)
+    products: Singles = _as_rows(_flat(a)) @ _as_columns(_flat(b))
+    return products.astype(np.int32)
 
 
 def _flat(features: FeatureArray) -> FeatureArray:
@@ -62,13 +63,15 @@ def _as_rows(a: FeatureArray) -> Singles:
 
     Single precision is exact here: every sum is a whole number under 2^24.
     """
-    norms = np.einsum("...i,...i", a, a, dtype=np.float32)[..., None]
-    return np.concatenate([-2 * a, norms, np.ones_like(norms)], -1, dtype=np.float32)
+    x = a.astype(np.float32)
+    norms = np.einsum("...i,...i", x, x)[..., None]
+    return np.concatenate([-2 * x, norms, np.ones_like(norms)], -1)
 
 
 def _as_columns(b: FeatureArray) -> Singles:
-    norms = np.einsum("...i,...i", b, b, dtype=np.float32)[..., None]
-    return np.concatenate([b, np.ones_like(norms), norms], -1).swapaxes(-1, -2)
+    y = b.astype(np.float32)
+    norms = np.einsum("...i,...i", y, y)[..., None]
+    return np.concatenate([y, np.ones_like(norms), norms], -1).swapaxes(-1, -2)
 
 
 def warp_band(queries: FeatureArray, templates: FeatureArray) -> Ints:
@@ -83,7 +86,8 @@ def _by_frame(features: FeatureArray) -> FeatureArray:
 def _pair_band(queries: FeatureArray, templates: FeatureArray) -> Ints:
     apart = queries[COLUMNS] - templates[:, None]
     apart *= apart
-    return _cheapest(apart.sum(2, np.int16).astype(np.int32))
+    costs: Ints = apart.sum(2, np.int16).astype(np.int32)
+    return _cheapest(costs)
 
 
 def _cheapest(band: Costs) -> Costs:
