@@ -1,20 +1,16 @@
 """Takes measured by the firmware's own code."""
 
-import functools
-import threading
 from collections.abc import Sequence
 
 import numpy as np
 
-from handwave.offline import take_all
 from handwave.oneshot.features import ONE_G, Features
-from handwave.oneshot.pauses import Pauses
 from handwave.stream import SAMPLE_BYTES
 from handwave.table import Table
 from handwave.teach.fitting import LEAST_GRAVITY
 from handwave_host.learn.distance import FeatureArray, unpack
 from handwave_host.learn.features import HostFeatures
-from handwave_host.learn.motion import BulkStream
+from handwave_host.learn.motion import BulkStream, floor_of
 from handwave_host.learn.sampling import gesture_bytes
 from handwave_host.progress import track
 from handwave_host.take import Take, remembered, spaced
@@ -41,17 +37,10 @@ def measure(takes: Sequence[Take], table: Table) -> list[HostFeatures | None]:
 
 @remembered
 def _measure(take: Take, has_gyro: int) -> HostFeatures | None:
-    samples, features = gesture_bytes(take), HostFeatures()
-    cuts = _cuts(has_gyro, threading.get_ident())
-    take_all(cuts, samples)
-    found = features.measure(cuts.stream, 0, len(samples) // SAMPLE_BYTES, cuts.floor)
-    return features if found else None
-
-
-@functools.lru_cache(8)
-def _cuts(has_gyro: int, thread: int) -> Pauses:
-    """One for each thread, since a stream takes as long to make as a take to measure."""
-    return Pauses(Table(), BulkStream(has_gyro))
+    samples, stream, features = gesture_bytes(take), BulkStream(has_gyro), HostFeatures()
+    count = len(samples) // SAMPLE_BYTES
+    stream.take(samples, 0, count)
+    return features if features.measure(stream, 0, count, floor_of(samples, has_gyro)) else None
 
 
 def describe(measured: Sequence[Features], table: Table) -> FeatureArray:

@@ -17,7 +17,7 @@ _FAR_NEARER = 1.5
 _SEEMS_OF_FEW, _PLAINLY_OF_FEW = 2, 3.5  # one of few takes that is only unusual is worth keeping
 _AS_NEAR = 2.5
 _ALIKE = 600  # half a usual limit: near enough, however close the rival's few takes happen to lie
-_CELLS = 1 << 22  # distances held at a time
+_CELLS = 1 << 20  # distances held at a time
 NOWHERE = 1 << 30
 
 
@@ -54,9 +54,11 @@ def nearest(
 
 def _least(values: Ints, count: int) -> Index:
     """The columns of each row's least values. Ties fall the same way on every processor."""
-    keys = values.astype(np.int64) << 32 | np.arange(values.shape[1])
-    keys.partition(count - 1, axis=1)
-    return np.sort(keys[:, :count], axis=1) & 0xFFFFFFFF
+    most = np.partition(values, count - 1, axis=1)[:, count - 1 : count]
+    rows, columns = np.divmod(np.flatnonzero(values <= most), values.shape[1])
+    order = np.lexsort((values[rows, columns], rows))
+    firsts = rows.searchsorted(np.arange(len(values)))
+    return np.asarray(columns[order[firsts[:, None] + np.arange(count)]])
 
 
 def local_tree(features: FeatureArray, neighbours: Neighbours) -> MasterTree:

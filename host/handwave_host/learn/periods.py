@@ -6,7 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from handwave.repeating.tracker import HOP
 from handwave.stream import RATE_HZ
 from handwave_host.learn.sampling import fifo_bytes
-from handwave_host.numeric import Index
+from handwave_host.numeric import Floats, Index
 from handwave_host.take import Take, remembered
 
 _SHORTEST = 8  # six strokes a second
@@ -17,6 +17,7 @@ _FEWEST = 20  # pairs of samples, to compare two stretches by
 _DEEP = 0.6  # a dip must fall below this share of the mean difference at shorter lags
 # The first dip is the period, unless a far deeper one follows: then the first was half a stroke.
 _DEEPER, _NOISE = 2, 0.1
+_ROWS = 16  # hops at a time, so that the work grows no faster than the take
 
 
 @remembered
@@ -30,16 +31,11 @@ def periods_of(take: Take, has_gyro: int) -> Index:
     lags = np.arange(1, min(len(counts) * 2 // 3, _LONGEST))
     if len(lags) <= _SHORTEST:
         return np.zeros(len(counts) // HOP + 1, np.intp)
-    smooth = sliding_window_view(counts[:, : 6 if has_gyro else 3], _SMOOTH, axis=0).mean(2)
+    totals = np.vstack([np.zeros(6), counts.cumsum(0)])[:, : 6 if has_gyro else 3]
+    smooth = (totals[_SMOOTH:] - totals[:-_SMOOTH]) / _SMOOTH
     ends = np.arange(HOP, len(counts) + HOP + 1, HOP).clip(max=len(smooth))[:, None]
     spans = np.minimum(ends - lags, np.maximum(RATE_HZ, lags * 3 // 5))
-    bounds = np.stack([ends - lags - spans, ends - lags]).clip(0)
-    sums = np.zeros(len(smooth))
-    apart = np.empty(spans.shape)
-    for at, lag in enumerate(lags.tolist()):
-        change = smooth[lag:] - smooth[:-lag]
-        np.einsum("ij,ij->i", change, change).cumsum(out=sums[1 : len(change) + 1])
-        apart[:, at] = sums[bounds[1, :, at]] - sums[bounds[0, :, at]]
+    apart = _changes(smooth, lags, (ends - lags - spans).clip(0), (ends - lags).clip(0))
     apart /= np.where(spans >= np.maximum(lags / 2, _FEWEST), spans, np.nan)
 
     depth = apart * lags / (apart.cumsum(1) + 1)
@@ -48,3 +44,25 @@ def periods_of(take: Take, has_gyro: int) -> Index:
     depth = np.where(dips, depth, np.inf)
     first = (depth <= _DEEPER * depth.min(1, keepdims=True) + _NOISE).argmax(1)
     return np.where(dips.any(1), lags[first], 0)
+
+
+def _changes(smooth: Floats, lags: Index, firsts: Index, ends: Index) -> Floats:
+    """For each row of bounds and each lag, the summed squares of how the samples from `firsts` to
+    `ends` differ from those a lag later: the squares of both, less twice their products."""
+    smooth = smooth - smooth.mean(0)
+    squares = np.r_[0, np.square(smooth).sum(1).cumsum()]
+    later = np.minimum([firsts + lags, ends + lags], len(smooth))
+    found = squares[ends] - squares[firsts] + squares[later[1]] - squares[later[0]]
+    padded = np.vstack([smooth, np.zeros((len(lags), smooth.shape[1]))])
+    for row in range(0, len(found), _ROWS):
+        rows = slice(row, row + _ROWS)
+        first, end = firsts[rows].min(), ends[rows].max()
+        products = smooth[first:end] @ padded[first + 1 : end + len(lags)].T
+        # Row i, from column i on, has the products of sample i with those after it.
+        band = sliding_window_view(products.ravel(), len(lags))[:: products.shape[1] + 1]
+        sums = np.zeros((end - first + 1, len(lags)))
+        band.cumsum(0, out=sums[1:])
+        found[rows] -= 2 * (
+            sums[ends[rows] - first, lags - 1] - sums[firsts[rows] - first, lags - 1]
+        )
+    return np.asarray(found)

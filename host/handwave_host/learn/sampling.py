@@ -55,11 +55,11 @@ def between_calms(take: Take) -> bytearray:
 
 def _without_strays(motion: Floats) -> tuple[int, int]:
     """The bounds that leave out slight motion beyond a pause, such as raising the hand."""
-    moving = np.flatnonzero(motion >= motion.max() * _STILL)
-    pauses = np.flatnonzero(np.diff(moving) > _PAUSE)
+    (moving,) = (motion >= motion.max() * _STILL).nonzero()
+    (pauses,) = (moving[1:] - moving[:-1] > _PAUSE).nonzero()
     if not len(pauses):
         return 0, len(motion)
-    amounts = np.add.reduceat(motion[moving], np.r_[0, pauses + 1])
+    amounts = np.add.reduceat(motion[moving], [0, *pauses + 1])
     first, last = np.flatnonzero(amounts >= amounts.max() * _STRAY)[[0, -1]]
     start = moving[pauses[first - 1]] + LAG if first else 0
     return start, moving[pauses[last] + 1] - LAG if last < len(pauses) else len(motion)
@@ -83,7 +83,7 @@ def _from_rest_to_rest(counts: Floats, motion: Floats) -> Floats:
 
 
 def _encode(counts: Floats) -> bytearray:
-    return bytearray(np.rint(counts).clip(-32768, 32767).astype(">i2").tobytes())
+    return bytearray(np.rint(counts).clip(-32768.0, 32767.0).astype(">i2").tobytes())
 
 
 def _counts(take: Take, rate_hz: float) -> Floats:
@@ -105,4 +105,4 @@ def _resample(take: Take, rate_hz: float) -> Floats:
     spread = max(1, round(len(times) / count))
     wanted = (np.arange(count * spread) - (spread - 1) / 2) / (rate_hz * spread)
     dense = np.array([np.interp(wanted, times, axis) for axis in take.samples.T])
-    return np.asarray(dense.reshape(len(dense), count, spread).sum(2).T / spread)
+    return np.asarray(sum(dense[:, at::spread] for at in range(spread)) / spread).T

@@ -10,7 +10,9 @@ from handwave.repeating.tracker import HOP
 from handwave.repeating.window import Window
 from handwave.stream import RATE_HZ, Stream
 from handwave.table import WORDS, Table
+from handwave_host.learn.bursts import bursts_of
 from handwave_host.learn.distance import FeatureArray
+from handwave_host.learn.motion import BulkStream
 from handwave_host.learn.periods import periods_of
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.take import Take, remembered
@@ -46,10 +48,9 @@ def is_repeating(take: Take, table: Table) -> bool:
 def _runs(take: Take, has_gyro: int) -> list[range]:
     """The samples of each stretch of motion without a pause."""
     runs: list[range] = []
-    for now, window in windows_of(take, has_gyro, HOP):
-        end = now - window.calm
-        if not runs or end - window.length >= runs[-1].stop:
-            runs.append(range(end - window.length, end))
+    for first, end in bursts_of(fifo_bytes(take), has_gyro):
+        if not runs or first >= runs[-1].stop:
+            runs.append(range(first, end))
         runs[-1] = range(runs[-1].start, max(runs[-1].stop, end))
     return runs
 
@@ -61,7 +62,7 @@ def as_templates(windows: FeatureArray) -> FeatureArray:
 
 def windows_of(take: Take, has_gyro: int, hop: int) -> Iterator[tuple[int, Window]]:
     """The board's window after every `hop` samples, where it holds motion, and the sample count."""
-    stream = Stream(has_gyro)
+    stream = BulkStream(has_gyro)
     window = Window(stream.ring, has_gyro)
     for end in play(fifo_bytes(take), stream, hop):
         if window.describe(end, end):

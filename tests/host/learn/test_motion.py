@@ -2,11 +2,18 @@ import numpy as np
 import pytest
 
 from handwave.kernels.stream import MOTION, SLOT
+from handwave.offline import take_all
+from handwave.oneshot.pauses import Pauses
+from handwave.repeating.tracker import HOP
 from handwave.stream import SAMPLE_BYTES, Stream
-from handwave_host.learn.motion import BulkStream, motion_of
+from handwave.table import Table
+from handwave_host.learn.bursts import bursts_of
+from handwave_host.learn.motion import BulkStream, floor_of, motion_of
 from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.learn.windows import windows_of
 from handwave_host.sim.gestures import Ongoing, make_stream
 from handwave_host.sim.motion import Conditions
+from handwave_host.take import Take
 
 
 def recordings():
@@ -38,3 +45,23 @@ def test_the_bulk_stream_is_the_boards_bit_for_bit(has_gyro):
             assert not has_gyro or bulk.gyro_zero == board.gyro_zero
             felt = np.take(board.ring[MOTION::SLOT], range(at, at + count), mode="wrap")
             assert motion[at : at + count].tolist() == felt.tolist()
+
+
+@pytest.mark.parametrize("has_gyro", [0, 1])
+def test_the_floor_is_the_boards(has_gyro):
+    cuts = Pauses(Table(), Stream(has_gyro))
+    for samples in recordings():
+        for count in 15, 40, 130, 300, 700:
+            take_all(cuts, part := samples[: count * SAMPLE_BYTES])
+            assert floor_of(part, has_gyro) == cuts.floor
+
+
+@pytest.mark.parametrize("has_gyro", [0, 1])
+@pytest.mark.parametrize("strength", [0.01, 0.03, 0.06, 0.2, 1])
+def test_the_bursts_are_those_of_the_boards_windows(has_gyro, strength):
+    script = [0.6, "circle", 0.3, "flick", 0.5, Ongoing("wave", 3), 0.6, "zigzag", 1.5, "flick"]
+    whole = make_stream(script).take
+    for first, end in (0, None), (71, None), (150, 533), (90, 141), (90, 100):
+        take = Take("", whole.times_s[first:end], strength * whole.samples[first:end])
+        ends = [(now - w.calm, w.length) for now, w in windows_of(take, has_gyro, HOP)]
+        assert bursts_of(fifo_bytes(take), has_gyro) == [(end - n, end) for end, n in ends]
