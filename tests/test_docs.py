@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from handwave_host import load_table, replay, write_takes
+from handwave_host import append_takes, load_table, replay, write_takes
 from handwave_host.cli import main
 from handwave_host.demo import ONE_SHOTS, REPEATING
 from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
@@ -30,7 +30,7 @@ def blocks(page, *languages):
 def run(words):
     result = CliRunner().invoke(main, words, catch_exceptions=False)
     assert result.exit_code == 0, result.output
-    return result.stdout
+    return result.output
 
 
 def prose(page):
@@ -132,10 +132,6 @@ def test_a_pages_examples(folder, monkeypatch, page, expected):
         assert text in printed
 
 
-def perform(board, label):
-    board.play(make_takes([label], 4, seed=1, rest_s=0.1), loop=True, rest_s=1.2)
-
-
 def test_first_gestures(folder, board, hear):
     printed = {}
     for language, text in blocks(ROOT / "docs/first-gestures.md", "sh", "python"):
@@ -144,17 +140,19 @@ def test_first_gestures(folder, board, hear):
             Path("main.py").write_text(text)
             continue
         for _, name, *words in map(shlex.split, text.splitlines()):
-            if name == "monitor" and "--program" in words:
-                hear(board, "Lights on")
+            if name == "monitor":
+                hear(board, "Lights on" if "--program" in words else "flick")
                 words += ["--seconds", "0.5"]
-            if name == "record":  # in real time, so no more takes than `evaluate` needs
-                perform(board, words[0])
-                words += ["--takes", "2" if words[0] == "flick" else "1"]
+            if name == "record":  # in real time, so only one gesture comes from the board
+                if words[0] != "flick":
+                    append_takes("takes.csv", make_takes([words[0]], 3))
+                    continue
+                board.play(make_takes(["flick"], 4, seed=1, rest_s=0.1), loop=True, rest_s=1.2)
             port = [] if name in ("train", "program", "evaluate") else ["--port", board.port]
             printed.setdefault(name, []).append(run([name, *words, *port]))
     assert "verified, started main.py" in printed["deploy"][0]
-    assert "flick  (distance" in printed["monitor"][0]
-    assert "4 gestures from 5 takes" in printed["train"][-1]
+    assert "for 3 gestures" in printed["monitor"][0]
+    assert "4 gestures from 12 takes" in printed["train"][-1]
     assert "your own main.py" in printed["deploy"][-1]
     assert Path("report.html").exists()
 
