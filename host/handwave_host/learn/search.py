@@ -15,11 +15,12 @@ from handwave.kernels.search import FAR, INDEX_BITS, INDEX_MASK, LANE, LANE_BITS
 from handwave.table import DTW, FRAMES, Templates
 from handwave.table.search import Search, linked_beyond
 from handwave_host.learn.distance import COLUMNS, SHIFTS, ZERO, sketches, unpack
-from handwave_host.numeric import Longs
+from handwave_host.numeric import Index, Longs
 
 _NO_MATCH = FAR << INDEX_BITS
-_BAND = COLUMNS + FRAMES * np.arange(FRAMES)[:, None]  # DTW's cells among all pairs of frames
-_BAND_ROW = struct.Struct(f"{_BAND.shape[1]}d")  # unpacks only the rows that are reached
+_BAND_ROW = struct.Struct(f"{COLUMNS.shape[1]}d")  # unpacks only the rows that are reached
+_BAND_BYTES = FRAMES * _BAND_ROW.size
+_BATCH = 16  # templates whose costs are worked out together; most searches reach fewer
 _ONES = np.ones(len(SHIFTS))
 _MIDDLE_PARTS = (1, 2)  # of a sketch, which the board sums by themselves
 _FOUR_TIMES_SKETCH = np.repeat(np.diag([1, 1, 1, 1, 4]), [4, 4, 4, 4, 1], axis=1)
@@ -32,10 +33,10 @@ class HostSearch(Search):
         self._owners = templates.owners
         self._templates = unpack(templates.words).astype(float)
         # A row of the one times a column of the other is |t|² + |q|² - 2 t·q.
-        frames = self._templates[:, :FRAMES]
+        frames = self._templates[:, :FRAMES].swapaxes(0, 1)
         norms = np.square(frames).sum(2, keepdims=True)
-        self._rows = list(np.concatenate([-2 * frames, np.ones_like(norms), norms], 2))
-        self._columns = np.ones((len(SHIFTS) + 2, FRAMES))
+        self._rows = np.ascontiguousarray(np.dstack([-2 * frames, np.ones_like(norms), norms]))
+        self._columns = np.ones((FRAMES, len(SHIFTS) + 2))
         self._centred = sketches(unpack(templates.words)) - ZERO
         self._estimator = _Estimator(
             self._centred.astype(np.int64), linked_beyond(len(templates), metric, k)
@@ -59,18 +60,14 @@ class HostSearch(Search):
         best, settled, first_near = ceiling, None, 0
         reach = best * kernel.SKETCH_SHARE_Q10 >> 10
         ration = kernel.FIRST_ROWS
-        columns = None
-        for near, template in self._estimator.nearest_first(sketch, reach + kernel.SLACK):
+        nears, order = self._estimator.nearest_first(sketch, reach + kernel.SLACK)
+        bands = self._bands(query, order)
+        for near, template, band in zip(nears, order.tolist(), bands, strict=False):
             if near > reach or ration <= 0:
                 break
             if self._owners[template] == settled:
                 continue
-            if columns is None:
-                columns = self._columns
-                columns[:-2] = query[:FRAMES].T
-                columns[-2] = _ONES.dot(np.square(columns[:-2]))
-            band = self._rows[template].dot(columns).take(_BAND)
-            rows, distance = _warped(_BAND_ROW.iter_unpack(band.data), near, best)
+            rows, distance = _warped(_BAND_ROW.iter_unpack(band), near, best)
             ration -= rows
             if distance is None:
                 continue
@@ -92,6 +89,17 @@ class HostSearch(Search):
                     first, last = (self._owners[matches[at] & INDEX_MASK] for at in (0, k - 1))
                     settled = first if first == last else None
         return matches
+
+    def _bands(self, query: Longs, templates: Index) -> Iterator[bytes]:
+        """For each of `templates`, the cost of every cell of DTW's band."""
+        self._columns[:, :-2] = frames = query[:FRAMES]
+        self._columns[:, -2] = (frames * frames).dot(_ONES)
+        columns = self._columns.take(COLUMNS, 0).swapaxes(1, 2)
+        for at in range(0, len(templates), _BATCH):
+            rows = self._rows.take(templates[at : at + _BATCH], 1)
+            bands = (rows @ columns).swapaxes(0, 1).tobytes()
+            for start in range(0, len(bands), _BAND_BYTES):
+                yield bands[start : start + _BAND_BYTES]
 
 
 def _warped(costs: Iterator[tuple[float, ...]], near: int, best: int) -> tuple[int, int | None]:
@@ -137,22 +145,20 @@ class _Estimator:
         self._norm_weights = np.array([[1, 2.0**-LANE_BITS], [0, 1]]) @ in_half
         self._norms = self._norm_weights @ np.square(sketches).T + kernel.SPILL + self._POSITIVE
 
-    def nearest_first(self, sketch: Longs, bound: int) -> Iterator[tuple[int, int]]:
-        """The floor of its bucket, and the number, of each template estimated within `bound`."""
+    def nearest_first(self, sketch: Longs, bound: int) -> tuple[list[int], Index]:
+        """For the templates estimated within `bound`: their buckets' floors, and their numbers."""
         query = sketch.astype(float)
         sums = self._weights.dot(query).reshape(self._norms.shape) + self._norms
         sums += self._norm_weights.dot(query * query)[:, None]
         halves = sums.astype(np.int64) & (1 << LANE_BITS) - 1
         estimates = halves[0] + halves[1]
         if not len(estimates) or estimates[estimates.argmin()] > bound:
-            return
+            return [], self._turns[:0]
         bounds = np.minimum.accumulate(estimates) * kernel.LINKED_TIMES + self._beyond
         (linked,) = (estimates <= np.minimum(bounds, bound)).nonzero()
         floors = _FLOORS[estimates[linked[::-1]]]  # the last to be linked comes first
         order = floors.argsort(kind="stable")
-        yield from zip(
-            floors[order].tolist(), self._turns[linked[::-1][order]].tolist(), strict=True
-        )
+        return floors[order].tolist(), self._turns[linked[::-1][order]]
 
 
 _ESTIMATES = np.arange(2 << LANE_BITS)
