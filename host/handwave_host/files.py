@@ -32,9 +32,10 @@ class Batch:
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         try:
-            for scratch, target in () if error else self._targets.items():
-                with _writing(target):
-                    scratch.replace(target)
+            if not error:
+                for scratch, target in self._targets.items():
+                    with writing(target):
+                        scratch.replace(target)
         finally:
             for scratch in self._targets:
                 scratch.unlink(missing_ok=True)
@@ -43,18 +44,18 @@ class Batch:
     def open(self, path: PathLike) -> Iterator[BinaryIO]:
         target = Path(path).resolve()
         scratch = target.with_name(f".{uuid.uuid4().hex}.part")
-        with _writing(path), scratch.open("xb") as out:
+        with writing(path), scratch.open("xb") as out:
             self._targets[scratch] = target
             yield out
             out.flush()
             os.fsync(out.fileno())
             if target.exists():
                 scratch.chmod(target.stat().st_mode)
-            self._targets[scratch] = self._targets.pop(scratch)
+            self._targets[scratch] = self._targets.pop(scratch)  # to the end of the order
 
     def write(self, path: Path, data: bytes) -> None:
         """Makes the file's folder if need be."""
-        with _writing(path):
+        with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
         with self.open(path) as out:
             out.write(data)
@@ -97,7 +98,7 @@ def check_output(output: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuses, before any work is done for it, an output that is an input or cannot be written."""
     if Path(output).exists() and any(Path(p).exists() and Path(p).samefile(output) for p in inputs):
         raise HandwaveError(f"{output} is one of the inputs. Choose another name for the output.")
-    with _writing(output):
+    with writing(output):
         TemporaryFile(dir=Path(output).resolve().parent).close()
 
 
@@ -108,7 +109,8 @@ def spare_name(path: Path, can_go: Callable[[Path], bool] = lambda _: False) -> 
 
 
 @contextmanager
-def _writing(path: PathLike) -> Iterator[None]:
+def writing(path: PathLike) -> Iterator[None]:
+    """Turns a failure to write `path` into a message."""
     try:
         yield
     except OSError as error:

@@ -15,9 +15,10 @@ from handwave_host.recordings import (
     replace_takes,
     require_takes,
 )
+from handwave_host.recordings.answers import is_answer_sheet
 from handwave_host.recordings.layout import open_recordings
-from handwave_host.recordings.output import Output
-from handwave_host.recordings.reading import Sources, as_paths, is_answer_sheet
+from handwave_host.recordings.output import EarlierOutput
+from handwave_host.recordings.reading import Sources, as_paths
 from handwave_host.take import ASKED, Take
 from handwave_host.text import counted
 
@@ -46,7 +47,7 @@ def label(
     files = _inputs(data, output)
     check_output(output, files if callable(answers) else [*files, answers])
     sheet = {} if callable(answers) else read_answers(answers)
-    takes, earlier, journal = require_takes(files), Output(output), Answers(output)
+    takes, earlier, journal = require_takes(files), EarlierOutput(output), Answers(output)
     labeller = (TextbookLabeller if textbook else Labeller)(_amended(takes, earlier), budget)
     if callable(answers):
         notes = _from_output(labeller, earlier) + _from_journal(labeller, journal)
@@ -59,9 +60,11 @@ def label(
     return LabelledFile(labeller, notes + written.notes)
 
 
-def _amended(takes: list[Take], earlier: Output) -> list[Take]:
-    """What was corrected in an earlier output counts as given, and spreads. An answer that was
-    corrected is still an answer, and is taken up with the others."""
+def _amended(takes: list[Take], earlier: EarlierOutput) -> list[Take]:
+    """The takes with what a person has corrected in the earlier output, so that it spreads.
+
+    A corrected answer is left out here. It is still an answer, and counts against the budget.
+    """
     if any("#" in take.name for take in earlier.corrected.values()) or earlier.deleted:
         takes = cut_streams(takes)
     kept = [take for take in takes if not earlier.is_deleted(take)]
@@ -90,7 +93,7 @@ def _with_pieces(sheet: dict[str, str], takes: list[Take], cut: list[Take]) -> d
 
 
 def _from_sheet(
-    labeller: Labeller, sheet: dict[str, str], path: PathLike, earlier: Output
+    labeller: Labeller, sheet: dict[str, str], path: PathLike, earlier: EarlierOutput
 ) -> list[str]:
     by_id = {take.id: sheet[take.name] for take in reversed(labeller.takes) if take.name in sheet}
     missing = [take for take in labeller.open_takes() if take.id not in by_id]
@@ -116,7 +119,7 @@ def _answers_among(takes: Iterable[Take], labeller: Labeller) -> list[tuple[Take
     return [(take, asked[take.id]) for take in labeller.open_takes() if take.id in asked]
 
 
-def _from_output(labeller: Labeller, earlier: Output) -> list[str]:
+def _from_output(labeller: Labeller, earlier: EarlierOutput) -> list[str]:
     """Take up the answers that an earlier run wrote."""
     labeller.decide(_answers_among(earlier.takes, labeller))
     kept = f"Kept {counted(labeller.answered, 'answer')} that {earlier.path} held."

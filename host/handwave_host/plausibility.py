@@ -59,8 +59,9 @@ _CURVED_G, _CURVED_SHARE = 0.08, 0.25  # the swing across the main direction of 
 # Hands turn by 25 to 1,200 °/s for each g that they swing, so rad/s gives 0.4 to 21.
 _SLOWEST_DPS_PER_G, _FASTEST_DPS_PER_G = 12, 1200
 _NOISE_DPS = 0.2
+_SMOOTH_STEPS = 1.4  # the variance of a signal's steps over its own, which is 2 for noise
 _FAST_DPS = 700  # a twist about the vertical swings nothing, but is slower than this
-_RAIL_DPS, _RAIL_SHARE = 1999, 0.15
+_RAIL_DPS, _RAIL_SHARE = 1999, 0.15  # no hand stays at the end of the range for longer
 
 
 def sift(takes: Sequence[Take]) -> tuple[list[Take], list[str]]:
@@ -75,7 +76,7 @@ def sift(takes: Sequence[Take]) -> tuple[list[Take], list[str]]:
         first = next(take for take in odd if odd[take] == oddity)
         raise HandwaveError(
             f"The units are wrong in {len(odd):,} of {counted(len(takes), 'take')}, such as "
-            f"{_named(first)}: {oddity.reason}. Convert the file with "
+            f"{first.name_and_origin}: {oddity.reason}. Convert the file with "
             f"`handwave import FILE {oddity.option} {oddity.unit} -o NEW.csv`{oddity.where}."
         )
     return [take for take in takes if take not in odd], [
@@ -89,7 +90,7 @@ def describe(odd: dict[Take, Oddity]) -> dict[Oddity, str]:
     """For each oddity, words that count and name its takes."""
     names = defaultdict(list)
     for take, oddity in odd.items():
-        names[oddity].append(_named(take))
+        names[oddity].append(take.name_and_origin)
     return {
         oddity: f"{counted(len(some), 'take')} in which {oddity.reason}: {listed(some)}"
         for oddity, some in names.items()
@@ -103,9 +104,10 @@ def odd_takes(takes: Sequence[Take]) -> dict[Take, Oddity]:
         files[take.origin.rpartition(", ")[0]].append(take)
     found: dict[Take, Oddity] = {}
     for of_file in files.values():
+        evidence = [_evidence(take) for take in of_file]
         # A wrong gyroscope also makes the acceleration look unexplained, so it is named first.
         for oddity in SLOW, FAST, HEAVY, LIGHT:
-            shown = [_evidence(take).get(oddity) for take in of_file]
+            shown = [of_take.get(oddity) for of_take in evidence]
             is_usual = shown.count(True) > max(shown.count(False), _TELLING_SHARE * len(shown))
             for take, has_it in zip(of_file, shown, strict=True):
                 can_have_it = take.has_gyro or oddity in (HEAVY, LIGHT)
@@ -114,28 +116,24 @@ def odd_takes(takes: Sequence[Take]) -> dict[Take, Oddity]:
     return {take: found[take] for take in takes if take in found}
 
 
-def _named(take: Take) -> str:
-    return f"{take.name} ({take.origin})" if take.origin else take.name
-
-
 @remembered
 def _evidence(take: Take) -> Evidence:
     if len(take.samples) < _FEWEST_SAMPLES:
         return {}
     samples = take.samples.astype(float)
-    mean, squares = samples.sum(0) / len(samples), np.square(samples)
-    power = squares.sum(0) / len(samples)
-    swing_g = math.sqrt(max((power - mean**2)[:3].sum(), 0))
-    sizes = np.sort(np.sqrt(squares[:, :3].sum(1)))
-    pull_g, usual_g = math.hypot(*mean[:3]), sizes[len(sizes) // 2]
-    turning_dps = math.sqrt(power[3:].sum())
-    found = _of_gyroscope(samples, turning_dps, swing_g) if turning_dps else {}
+    accel, gyro, count = samples[:, :3], samples[:, 3:], len(samples)
+    sizes = np.sort(np.sqrt(np.einsum("ij,ij->i", accel, accel)))
+    usual_g, mean_g = sizes[count // 2], sizes.sum() / count
+    pull_g = math.hypot(*np.einsum("ij->j", accel)) / count  # the size of the mean acceleration
+    swing_g = math.sqrt(max(sizes @ sizes / count - pull_g**2, 0))  # the spread about that mean
+    turning_dps = math.sqrt(np.einsum("ij,ij", gyro, gyro) / count)
+    found = _of_gyroscope(accel, gyro, turning_dps, swing_g) if turning_dps else {}
 
     low, high = _ABOUT_1_G
-    # Only turning makes a lasting pull other than gravity's, and it adds to the rest too.
+    # Besides gravity, only turning makes a lasting pull. It also allows for a harder shake.
     whirl_g = _ARM_G * math.radians(turning_dps) ** 2
     is_unexplained = found.get(SLOW) is False and (
-        pull_g > high + whirl_g or sizes.mean() > _SHAKE_G + whirl_g
+        pull_g > high + whirl_g or mean_g > _SHAKE_G + whirl_g
     )
     if usual_g < high:
         found[HEAVY] = False
@@ -143,7 +141,7 @@ def _evidence(take: Take) -> Evidence:
         found[HEAVY] = True
     if usual_g > low:
         found[LIGHT] = False
-    elif pull_g > sizes.mean() / 2 and max(_LEAST_GRAVITY, pull_g / high) < _resting_g(take) < low:
+    elif pull_g > mean_g / 2 and max(_LEAST_GRAVITY, pull_g / high) < _resting_g(take) < low:
         found[LIGHT] = True
     return found
 
@@ -162,8 +160,7 @@ def _resting_g(take: Take) -> float:
     return float(resting.min()) if len(resting) else 0
 
 
-def _of_gyroscope(samples: Floats, turning_dps: float, swing_g: float) -> Evidence:
-    accel, gyro = np.hsplit(samples, 2)
+def _of_gyroscope(accel: Floats, gyro: Floats, turning_dps: float, swing_g: float) -> Evidence:
     found = {}
     if turning_dps < _FAST_DPS / 2:
         found[FAST] = False
@@ -185,6 +182,6 @@ def _curves(accel: Floats) -> bool:
 
 
 def _moves(gyro: Floats) -> bool:
-    """Whether it shows more than noise, whose steps have twice its variance."""
-    variance = gyro.var(0).sum()
-    return bool(variance > _NOISE_DPS**2 and np.diff(gyro, axis=0).var(0).sum() < 1.4 * variance)
+    """Whether it shows more than noise."""
+    variance, of_steps = gyro.var(0).sum(), np.diff(gyro, axis=0).var(0).sum()
+    return bool(variance > _NOISE_DPS**2 and of_steps < _SMOOTH_STEPS * variance)

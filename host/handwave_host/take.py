@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from itertools import count
 from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary, WeakValueDictionary
@@ -22,6 +23,9 @@ from handwave_host.numeric import Floats
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+Samples = NDArray[np.float32]
+"""A row a sample, in g and °/s: three columns, or six with a gyroscope."""
 
 BACKGROUND = table.BACKGROUND
 """The label of everyday motion that must not fire."""
@@ -42,9 +46,27 @@ STREAM_S = 8.0
 MIN_RATE_HZ, MAX_RATE_HZ = 8, 1000
 
 RANGE = np.array([16] * 3 + [2000] * 3, np.float32)
-"""Of an MPU6050, in g and °/s."""
+"""The most that an MPU6050 reads on each axis, in g and °/s."""
 
 _COUNTS = np.array([2048] * 3 + [16.4] * 3)  # of an MPU6050 at that range, in 1 g and in 1 °/s
+
+
+class Authority(IntEnum):
+    """How much a take's label counts. Among copies of a take, the highest holds."""
+
+    DELETED = -1
+    NOTHING_SAID = 0
+    SKIPPED = 1
+    INFERRED = 2
+    CLEARED = 3
+    PERSON = 4
+
+
+_AUTHORITY_OF_NO_LABEL = {
+    DELETED: Authority.DELETED,
+    SKIPPED: Authority.SKIPPED,
+    CLEARED: Authority.CLEARED,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +75,7 @@ class Take:
 
     name: str
     times_s: Floats
-    samples: NDArray[np.float32]
+    samples: Samples
     label: str = ""
     user: str = ""
     session: str = ""
@@ -70,8 +92,8 @@ class Take:
                     "str(), or make the takes with takes_from_arrays."
                 )
         times_s, samples = _checked(self.origin or f"Take {self.name}", self.times_s, self.samples)
-        vars(self).update(times_s=times_s, samples=samples, label=tidy(self.label))
-        vars(self).update(kind=kind_named(self.kind))
+        label, kind = tidy(self.label), kind_named(self.kind)
+        vars(self).update(times_s=times_s, samples=samples, label=label, kind=kind)
         # Results are remembered by take, so a take must not change.
         self.times_s.flags.writeable = self.samples.flags.writeable = False
 
@@ -94,11 +116,15 @@ class Take:
         return bool(self.label) and self.label_source == INFERRED
 
     @property
-    def authority(self) -> int:
-        """Among copies, the label with the most counts. A person outranks what was inferred."""
+    def authority(self) -> Authority:
         if self.label:
-            return 2 if self.is_inferred else 4
-        return {CLEARED: 3, SKIPPED: 1, DELETED: -1}.get(self.label_source, 0)
+            return Authority.INFERRED if self.is_inferred else Authority.PERSON
+        return _AUTHORITY_OF_NO_LABEL.get(self.label_source, Authority.NOTHING_SAID)
+
+    @property
+    def name_and_origin(self) -> str:
+        """For messages: "t1 (wand.csv, line 12)"."""
+        return f"{self.name} ({self.origin})" if self.origin else self.name
 
     def holds(self, piece: "Take") -> bool:
         """Whether `piece` was cut from this stream: it has the same samples at the same times."""
@@ -123,12 +149,13 @@ class Take:
     @property
     def rate_hz(self) -> float:
         """The usual rate, which lost samples do not lower; 0 for a single sample."""
-        steps = np.diff(self.times_s)
-        steps = steps[steps > 0]
-        return float(1 / np.median(steps)) if len(steps) else 0.0
+        steps = self.times_s[1:] - self.times_s[:-1]
+        steps = np.sort(steps[steps > 0])  # np.median takes five times as long for a short take
+        middle = len(steps) // 2
+        return float(2 / (steps[middle] + steps[~middle])) if len(steps) else 0.0
 
 
-def _checked(where: str, times: ArrayLike, rows: ArrayLike) -> tuple[Floats, NDArray[np.float32]]:
+def _checked(where: str, times: ArrayLike, rows: ArrayLike) -> tuple[Floats, Samples]:
     try:
         times_s, samples = np.asarray(times, float), np.asarray(rows, np.float32)
     except (TypeError, ValueError):
@@ -152,9 +179,14 @@ def _checked(where: str, times: ArrayLike, rows: ArrayLike) -> tuple[Floats, NDA
     return times_s, samples
 
 
-def _id(samples: NDArray[np.float32]) -> str:
-    axes = samples.shape[1]
-    counts = np.rint(samples.clip(-RANGE[:axes], RANGE[:axes]) * _COUNTS[:axes]) + 0.0
+def clamped(samples: Samples) -> Samples:
+    """The samples as far as an MPU6050 could read them."""
+    limits = RANGE[: samples.shape[1]]
+    return np.minimum(np.maximum(samples, -limits), limits)
+
+
+def _id(samples: Samples) -> str:
+    counts = np.rint(clamped(samples) * _COUNTS[: samples.shape[1]]) + 0.0  # which turns -0 into 0
     return hashlib.blake2b(counts.astype("<f4").tobytes(), digest_size=10).hexdigest()
 
 
@@ -204,26 +236,23 @@ def disagreements(takes: Iterable[Take]) -> list[str]:
     for copies in by_id(takes).values():
         said = [take for take in copies if take.label and not take.is_inferred]
         if other := next((take for take in said if take.label != said[0].label), None):
-            first, second = (
-                f"{t.name} ({t.origin})" if t.origin else t.name for t in (said[0], other)
-            )
+            first = said[0]
             sentences.append(
-                f"{first} and {second} are one recording, labelled “{said[0].label}” and "
-                f"“{other.label}”. It counts as “{said[0].label}”. Relabel it to settle that."
+                f"{first.name_and_origin} and {other.name_and_origin} are one recording, "
+                f"labelled “{first.label}” and “{other.label}”. It counts as “{first.label}”. "
+                "Relabel it to settle that."
             )
     return sentences
 
 
-def spellings(labels: Iterable[str]) -> dict[str, str]:
-    """For each label, the first of those with its gist."""
-    first: dict[str, str] = {}
-    return {label: first.setdefault(gist(label), label) for label in dict.fromkeys(labels)}
-
-
-def respelled(takes: Sequence[Take]) -> list[Take]:
-    """`takes`, with one spelling for each label."""
-    spelled = spellings(take.label for take in takes)
-    return [t if spelled[t.label] == t.label else replace(t, label=spelled[t.label]) for t in takes]
+def respelled(takes: Iterable[Take]) -> list[Take]:
+    """`takes`, with each label spelled as in the first take that has it."""
+    spellings: dict[str, str] = {}
+    result = []
+    for take in takes:
+        label = spellings.setdefault(gist(take.label), take.label)
+        result.append(take if label == take.label else replace(take, label=label))
+    return result
 
 
 def next_name(label: str, used: Container[str]) -> str:

@@ -1,17 +1,35 @@
 """The answer sheet: a label for each take, typed beforehand."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from handwave.errors import HandwaveError
 from handwave_host.files import PathLike
-from handwave_host.recordings.sheet import LINE, quoted, read_sheet
+from handwave_host.recordings.layout import TIME
+from handwave_host.recordings.sheet import LINE, decode, find_header, plain, quoted, read_sheet
 from handwave_host.take import tidy
+
+_COLUMNS = "take", "label"
+_START_BYTES = 1000  # room for a title and the header
+
+
+def is_answer_sheet(path: Path) -> bool:
+    """One may well lie in the folder of the takes that it labels."""
+    with suppress(OSError, HandwaveError), path.open("rb") as file:
+        start = decode(path.name, file.read(_START_BYTES))
+        # A recording whose header is damaged must not be passed over in silence.
+        return TIME not in start.lower() and bool(find_header(path.name, start, _is_just_answers))
+    return False
+
+
+def _is_just_answers(header: list[str]) -> bool:
+    return {*map(plain, header)} - {""} == {*_COLUMNS}
 
 
 def read_answers(path: PathLike) -> dict[str, str]:
     """The label of each take in a `take,label` sheet. A take with an empty label is left out."""
-    sheet = read_sheet(Path(path), ("take", "label"), "Start the sheet with the line take,label.")
-    columns = sheet.columns("take", "label")
+    sheet = read_sheet(Path(path), _COLUMNS, "Start the sheet with the line take,label.")
+    columns = sheet.columns(*_COLUMNS)
     answers: dict[str, str] = {}
     for block in sheet.rows():
         rows = block.select(

@@ -2,14 +2,14 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from handwave.errors import HandwaveError
-from handwave_host.files import PathLike
+from handwave_host.files import PathLike, writing
 from handwave_host.progress import track
 from handwave_host.recordings.gravity import PER_G
 from handwave_host.recordings.importing.edge_impulse import METADATA
@@ -23,6 +23,8 @@ _SENSORS = [
 _SCALES = np.repeat([PER_G["m/s2"], 1], 3)
 _UNSIGNED = {"protected": {"ver": "v1", "alg": "none"}, "signature": "0" * 64}
 _CATEGORY = "training"
+_STEM_CHARS = 40
+_LONE_INTERVAL_MS = 20  # a take of one sample has no interval, but the format wants one
 _MOST_STRETCH = 50  # a take that is nearly all gaps would fill the disk with invented samples
 
 
@@ -30,26 +32,20 @@ def write_edge_impulse(folder: PathLike, takes: Sequence[Take]) -> None:
     """Make `folder`, whole or not at all, with a JSON file for each take and `info.labels`."""
     folder = Path(folder)
     check_free(folder)
-    try:
-        with tempfile.TemporaryDirectory(prefix=".", dir=folder.resolve().parent) as scratch:
-            made = Path(scratch, "export")
-            (made / _CATEGORY).mkdir(parents=True)
-            files = []
-            for number, take in enumerate(track(takes, "Writing"), 1):
-                # Without info.labels, the uploader takes the name's first part for the label.
-                stem = re.sub(r"\W+", "_", take.label)[:40] or "unlabeled"
-                files.append(
-                    _entry(take, f"{_CATEGORY}/{stem}.{number:0{len(str(len(takes)))}}.json")
-                )
-                (made / str(files[-1]["path"])).write_text(json.dumps(_sample(take)))
-            (made / "info.labels").write_text(json.dumps({"version": 1, "files": files}, indent=1))
-            if folder.exists():
-                folder.rmdir()
-            made.rename(folder)
-    except OSError as error:
-        raise HandwaveError(
-            f"Cannot write {folder}: {error.strerror or error}. Choose another place for it."
-        ) from error
+    with writing(folder), TemporaryDirectory(prefix=".", dir=folder.resolve().parent) as scratch:
+        made = Path(scratch, "export")
+        (made / _CATEGORY).mkdir(parents=True)
+        files = []
+        for number, take in enumerate(track(takes, "Writing"), 1):
+            # Without info.labels, the uploader takes the name's first part for the label.
+            stem = re.sub(r"\W+", "_", take.label)[:_STEM_CHARS] or "unlabeled"
+            path = f"{_CATEGORY}/{stem}.{number:0{len(str(len(takes)))}}.json"
+            (made / path).write_text(json.dumps(_sample(take)))
+            files.append(_entry(take, path))
+        (made / "info.labels").write_text(json.dumps({"version": 1, "files": files}, indent=1))
+        if folder.exists():
+            folder.rmdir()
+        made.rename(folder)
 
 
 def check_free(folder: Path) -> None:
@@ -77,7 +73,7 @@ def _sample(take: Take) -> dict[str, object]:
     values = np.column_stack([np.interp(even, times, axis) for axis in take.samples.T])
     payload = {
         "device_type": "Handwave",
-        "interval_ms": round(1000 * take.duration_s / steps, 6) if steps else 20,
+        "interval_ms": round(1000 * take.duration_s / steps, 6) if steps else _LONE_INTERVAL_MS,
         "sensors": _SENSORS[:axes],
         "values": (values * _SCALES[:axes]).round(5).tolist(),
     }

@@ -1,6 +1,7 @@
 """The recordings in a folder, as they are on disk now."""
 
 import hashlib
+import os
 import threading
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,17 +12,13 @@ from weakref import WeakKeyDictionary
 
 from handwave.errors import HandwaveError
 from handwave_host.files import Stamp, is_inside, stamp_of
+from handwave_host.recordings.answers import is_answer_sheet
 from handwave_host.recordings.history import Marks, Revised
-from handwave_host.recordings.journal import edits_path
 from handwave_host.recordings.layout import named_apart
-from handwave_host.recordings.reading import is_answer_sheet, merged, read_each, walk
+from handwave_host.recordings.pending_edits import edits_path
+from handwave_host.recordings.reading import merged, read_each, walk
 from handwave_host.recordings.sheet import refuse_size
-from handwave_host.take import (
-    Take,
-    disagreements,
-    distinct,
-    kinds_of,
-)
+from handwave_host.take import Take, disagreements, distinct, kinds_of
 
 _NO_RECORDINGS = "It is empty, or an answer sheet."
 _fingerprints: WeakKeyDictionary[Take, str] = WeakKeyDictionary()
@@ -41,7 +38,7 @@ def fingerprint(take: Take) -> str:
 
 @dataclass(frozen=True, eq=False)
 class _File:
-    stamps: tuple[Stamp, Stamp]
+    stamps: tuple[Stamp, Stamp]  # of the file, and of its pending edits
     takes: list[Take] = field(default_factory=list)
     problem: str = ""
 
@@ -104,14 +101,15 @@ class Folder:
         return path.relative_to(self.root).as_posix()
 
     def told(self, message: object) -> str:
-        """A message, with its paths from the folder on."""
-        return str(message).replace(str(self.root / "_")[:-1], "")
+        """A message, with its paths made relative to the folder."""
+        return str(message).replace(str(self.root).removesuffix(os.sep) + os.sep, "")
 
     def holds(self, path: Path) -> bool:
         return is_inside(path, self.root)
 
     def _current(self, path: Path) -> list[Take]:
-        self._update([path] * self._has_changed(path))
+        if self._has_changed(path):
+            self._update([path])
         if (file := self._files[path]).problem:
             raise HandwaveError(file.problem)
         return file.takes
@@ -124,11 +122,8 @@ class Folder:
         if not paths:
             return
         stale = set(paths)
-        stamps = {path: _stamps(path) for path in sorted(paths) if path.exists()}
-        files = {path: file for path, file in self._files.items() if path not in stale}
-        for path, takes, problem in self._read(list(stamps)):
-            files[path] = _File(stamps[path], takes, problem)
-        self._gather(files)
+        unchanged = {path: file for path, file in self._files.items() if path not in stale}
+        self._gather(unchanged | self._read([path for path in sorted(paths) if path.exists()]))
 
     def _revised(self, revised: Revised) -> None:
         """The files have just been changed so. Parsing them again would take far longer."""
@@ -151,8 +146,8 @@ class Folder:
             [self.told(problem) for problem in problems if problem and problem != _NO_RECORDINGS],
         )
 
-    def _read(self, paths: list[Path]) -> list[tuple[Path, list[Take], str]]:
-        """Each file's takes, or why it is left out."""
+    def _read(self, paths: list[Path]) -> dict[Path, _File]:
+        stamps = {path: _stamps(path) for path in paths}  # first, so that a later change shows
         try:
             for path in paths:
                 if not (self.holds(path) and self.holds(edits_path(path))):
@@ -162,11 +157,14 @@ class Folder:
             found = dict(zip(wanted, read_each(wanted), strict=True))
         except (HandwaveError, OSError) as error:
             if len(paths) == 1:
-                return [(paths[0], [], f"Left out: {error}")]
+                return {path: _File(stamps[path], problem=f"Left out: {error}") for path in paths}
             # Together is faster; alone, one bad file spoils no other.
-            return [result for path in paths for result in self._read([path])]
-        return [(p, found.get(p, []), "" if p in found else _NO_RECORDINGS) for p in paths]
+            return {path: self._read([path])[path] for path in paths}
+        return {
+            path: _File(stamps[path], found.get(path, []), "" if path in found else _NO_RECORDINGS)
+            for path in paths
+        }
 
 
 def _stamps(path: Path) -> tuple[Stamp, Stamp]:
-    return stamp_of(path), stamp_of(path.with_name(f"{path.name}.edits"))
+    return stamp_of(path), stamp_of(edits_path(path))

@@ -1,19 +1,19 @@
 """Decisions about takes that wait in a small file beside a CSV: a line of JSON for each step.
 
-`handwave label` keeps its answers so until it has written its output. Handwave 0.1 also kept edits
-so, and those are still read.
+`handwave label` keeps its answers in such a journal until it has written its output. Handwave 0.1
+also kept edits in one.
 """
 
 import json
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from handwave_host.files import PathLike, locked, replacing
 from handwave_host.recordings.sheet import read_bytes
-from handwave_host.take import GIVEN, Take, gist, tidy
+from handwave_host.take import Take, tidy
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ class Answers:
     def undo(self) -> list[Decision]:
         """Take back the last step and return it; it is empty when there was none."""
         with locked(self.path):
-            *kept, last = self.steps() or [[]]
-            self._save(kept)
-        return last
+            steps = self.steps()
+            self._save(steps[:-1])
+        return steps[-1] if steps else []
 
     def about(self, takes: Iterable[Take]) -> dict[str, str | None]:
         """By name, the label of each of `takes` that was answered, or None if skipped."""
@@ -68,7 +68,7 @@ class Answers:
         """The decisions about `takes`, whatever those are called now, oldest first."""
         known: dict[object, Take] = {}
         for take in reversed(list(takes)):
-            known[take.id] = known[_checksum(take)] = take
+            known[take.id] = known[checksum(take)] = take
         decisions = (decision for step in self.steps() for decision in step)
         return [(found, d.label) for d in decisions if (found := known.get(d.id or d.checksum))]
 
@@ -83,27 +83,6 @@ class Answers:
             out.writelines(f"{json.dumps([*map(asdict, step)])}\n".encode() for step in steps)
 
 
-def edits_path(file: Path) -> Path:
-    return Path(f"{file.resolve()}.edits")
-
-
-def edited(takes: list[Take], steps: list[list[Decision]]) -> tuple[list[Take], list[Decision]]:
-    """One file's takes after the steps, and the decisions that a change to the file overruled."""
-    named = {take.name: take for take in takes}
-    overruled = []
-    for decision, many in ((decision, len(step) > 1) for step in steps for decision in step):
-        take, label = named.get(decision.take), decision.label
-        expected = {gist(text) for text in (decision.was, label) if text is not None}
-        if not take or _checksum(take) != decision.checksum or gist(take.label) not in expected:
-            overruled.append(decision)
-        elif label is None:
-            del named[take.name]
-        else:
-            # Renaming many at once, as a whole gesture, does not vouch for each of them.
-            source = take.label_source if many else take.label_source and GIVEN
-            named[take.name] = replace(take, label=label, label_source=source if label else "")
-    return list(named.values()), overruled
-
-
-def _checksum(take: Take) -> int:
+def checksum(take: Take) -> int:
+    """What Handwave 0.1 knew a take by."""
     return zlib.crc32((take.samples + 0).tobytes())  # a spreadsheet drops the sign of -0

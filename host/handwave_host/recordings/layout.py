@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from handwave.errors import HandwaveError
-from handwave_host.recordings.sheet import Sheet, read_sheet
-from handwave_host.take import RANGE as RANGE
+from handwave_host.recordings.sheet import MEND, Sheet, read_sheet
 from handwave_host.take import Take
 
 MAX_TAKES = 200_000
+MAX_PAUSE_S = 600  # inside a take
 
 PRIVATE = ".handwave"
 """The hidden folder in which Handwave keeps its own notes on the files beside it."""
@@ -20,6 +20,8 @@ TIME = "time_s"
 ACCEL = ("ax_g", "ay_g", "az_g")
 GYRO = ("gx_dps", "gy_dps", "gz_dps")
 COLUMNS = ("take", "label", "user", "session", TIME, *ACCEL, *GYRO, "label_source", "kind")
+
+PARTLY_FILLED = f"the gyroscope's cells are only partly filled. {MEND}"
 
 
 def open_recordings(path: Path) -> Sheet:

@@ -14,10 +14,11 @@ from pathlib import Path
 
 from handwave.errors import HandwaveError
 from handwave_host.recordings import provenance
+from handwave_host.recordings.edits import name_or_count, relabelled
 from handwave_host.recordings.folder import Contents, Folder
-from handwave_host.recordings.history import Edit, History, Marks, Step, named, relabelled
+from handwave_host.recordings.history import Edit, History, Marks, Step
 from handwave_host.recordings.layout import named_apart
-from handwave_host.recordings.writing import fold_edits
+from handwave_host.recordings.pending_edits import fold_edits
 from handwave_host.take import (
     ASKED,
     BACKGROUND,
@@ -26,6 +27,7 @@ from handwave_host.take import (
     INFERRED,
     SKIPPED,
     STREAM_S,
+    Authority,
     Take,
     distinct,
     new_label,
@@ -61,10 +63,11 @@ class Library(Folder):
         """Add the takes that the folder lacks. One that it has unlabelled, or with an inferred
         label, gains the label that it comes with."""
         with self._editing() as contents:
-            new = [take for take in distinct(takes) if take.id not in contents.takes]
+            takes = distinct(takes)
+            new = [take for take in takes if take.id not in contents.takes]
             better = [
                 take
-                for take in distinct(takes)
+                for take in takes
                 if (old := contents.takes.get(take.id)) and take.authority > old.authority
                 if take.label and take.label != old.label and old.label_source != CLEARED
             ]
@@ -74,6 +77,8 @@ class Library(Folder):
     def relabel(self, takes: Sequence[Take], label: str) -> Step | None:
         """A person says what the takes are. If they are all of one gesture, that is renamed, and
         labels that were inferred or answered stay so."""
+        if not takes:
+            return None
         with self._editing() as contents:
             ids, old = {take.id for take in takes}, takes[0].label
             whole = [take for take in contents.takes.values() if take.label == old]
@@ -89,18 +94,22 @@ class Library(Folder):
             edits = [
                 Edit(file, copy, changed(copy))
                 for take in takes
-                for file, copy in self._bearers(take) or self._copies(take)[:1]
+                for file, copy in self._labelled_copies(take) or self._copies(take)[:1]
             ]
             pieces = [take for take in takes if not self._copies(take)]
             source = "" if label else CLEARED  # else the stream's label would hold for them
             edits += self._labelling([replace(changed(p), label_source=source) for p in pieces])
-            told = f"Renamed {old} to {label}" if renames else f"Relabelled {named(takes)}"
+            told = f"Renamed {old} to {label}" if renames else f"Relabelled {name_or_count(takes)}"
             return self.history.commit(told, edits)
 
     def set_kind(self, label: str, kind: str) -> Step | None:
         with self._editing() as contents:
             takes = [take for take in contents.takes.values() if take.label == label]
-            edits = [Edit(f, c, replace(c, kind=kind)) for t in takes for f, c in self._bearers(t)]
+            edits = [
+                Edit(file, copy, replace(copy, kind=kind))
+                for take in takes
+                for file, copy in self._labelled_copies(take)
+            ]
             told = f"Made {label} {kind}" if kind else f"Left the kind of {label} to training"
             return self.history.commit(told, edits)
 
@@ -114,7 +123,7 @@ class Library(Folder):
             pieces = [t for t in takes if "#" in t.name and any(s.holds(t) for s in streams)]
             marks = [replace(piece, label="", label_source=DELETED) for piece in pieces]
             edits += self._adding(LABELLED, marks)
-            return self.history.commit(f"Deleted {named(takes)}", edits)
+            return self.history.commit(f"Deleted {name_or_count(takes)}", edits)
 
     def answer(self, take: Take, label: str | None) -> Step | None:
         """A person answers a question about a take that no person has labelled, or skips it."""
@@ -123,7 +132,7 @@ class Library(Folder):
             if take.label and not take.is_inferred:
                 raise HandwaveError(f"{take.name} has been labelled {take.label} meanwhile.")
             if label is None:
-                skipped = [] if take.authority else [replace(take, label_source=SKIPPED)]
+                skipped = [replace(take, label_source=SKIPPED)] if _says_nothing(take) else []
                 return self.history.commit(f"Skipped {take.name}", self._labelling(skipped))
             take = self._marked(take, new_label(label, contents.labels), ASKED)
             told = f"Answered {take.label} for {take.name}"
@@ -201,35 +210,43 @@ class Library(Folder):
 
     def _copies(self, take: Take) -> list[tuple[Path, Take]]:
         copies = self.contents.copies.get(take.id, ())
-        return [(file, copy) for file, copy in copies if copy.authority >= 0]
+        return [(file, copy) for file, copy in copies if copy.authority != Authority.DELETED]
 
-    def _bearers(self, take: Take) -> list[tuple[Path, Take]]:
+    def _labelled_copies(self, take: Take) -> list[tuple[Path, Take]]:
         """The copies that say something about its label. There is seldom more than one."""
-        copies = self._copies(take)
-        return [(file, copy) for file, copy in copies if copy.authority or _is_labelled_file(file)]
+        return [
+            (file, copy)
+            for file, copy in self._copies(take)
+            if not _says_nothing(copy) or _is_labelled_file(file)
+        ]
 
     def _labelling(self, takes: Iterable[Take]) -> list[Edit]:
-        """Give each take its label where it bears one now, or else in a copy."""
+        """Give each take its label where it has one now, or else in a copy."""
         edits, copies = [], []
         for take in takes:
             label, source, kind = Marks.of(take)
-            bearers = self._bearers(take)
+            labelled = self._labelled_copies(take)
             edits += [
                 Edit(file, copy, replace(copy, label=label, label_source=source, kind=kind))
-                for file, copy in bearers
+                for file, copy in labelled
             ]
-            copies += [] if bearers else [take]
+            if not labelled:
+                copies.append(take)
         return edits + self._adding(LABELLED, copies)
 
     def _adding(self, stem: str, takes: list[Take]) -> list[Edit]:
         """To STEM.csv, or to STEM-2.csv once that is full or if it cannot be read."""
         for number in count(1):
-            path = self.root / f"{stem}{f'-{number}' * (number > 1)}.csv"
+            path = self.root / (f"{stem}-{number}.csv" if number > 1 else f"{stem}.csv")
             is_free = not (path.exists() or path.is_symlink())
             if is_free or (path in self.contents.files and path.stat().st_size < _FULL_BYTES):
                 break
         used = (take.name for take in self.contents.files.get(path, ()))
         return [Edit(path, None, take) for take in named_apart(takes, used)]
+
+
+def _says_nothing(take: Take) -> bool:
+    return take.authority == Authority.NOTHING_SAID
 
 
 def _is_labelled_file(path: Path) -> bool:

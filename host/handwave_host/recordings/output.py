@@ -9,23 +9,24 @@ from handwave.errors import HandwaveError
 from handwave_host.files import Batch, PathLike, locked, spare_name
 from handwave_host.recordings import provenance
 from handwave_host.recordings.layout import COLUMNS, named_apart, open_recordings
-from handwave_host.recordings.reading import read_each
+from handwave_host.recordings.pending_edits import fold_edits
+from handwave_host.recordings.reading import read_file
 from handwave_host.recordings.sheet import plain
-from handwave_host.recordings.writing import fold_edits, write_to
+from handwave_host.recordings.writing import write_to
 from handwave_host.take import GIVEN, Take, by_id, distinct
 from handwave_host.text import counted
 
 
-class Output:
+class EarlierOutput:
     """What a file holds from an earlier run, and what a person has changed in it since."""
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
         self.takes: list[Take] = []
-        self._is_plain = not (self.path.is_file() and self.path.stat().st_size)
+        self._holds_only_takes = not (self.path.is_file() and self.path.stat().st_size)
         with suppress(HandwaveError):  # it does not exist, or holds no recordings
-            [self.takes] = read_each([self.path])
-            self._is_plain = {*map(plain, open_recordings(self.path).header)} <= {*COLUMNS}
+            self.takes = read_file(self.path)
+            self._holds_only_takes = {*map(plain, open_recordings(self.path).header)} <= {*COLUMNS}
         self.written = provenance.labels_written(self.path)
         self.deleted = provenance.deleted(self.takes, self.written)
         self.corrected = {t.id: t for t in self.takes if provenance.is_corrected(t, self.written)}
@@ -40,7 +41,7 @@ class Output:
         """`takes`, with the corrections and deletions that were made in the file."""
         return [self._amended(take) for take in takes if not self.is_deleted(take)]
 
-    def is_within(self, takes: Sequence[Take]) -> bool:
+    def loses_nothing_to(self, takes: Sequence[Take]) -> bool:
         """Whether nothing that a person may have made is lost if `takes` replace the file."""
 
         def keeps(new: Take, old: Take) -> bool:
@@ -50,13 +51,13 @@ class Output:
 
         copies = by_id(takes)
         kept = (any(keeps(new, old) for new in copies.get(old.id, ())) for old in self.takes)
-        return self._is_plain and all(kept)
+        return self._holds_only_takes and all(kept)
 
     def _amended(self, take: Take) -> Take:
         if not (old := self.corrected.get(take.id) or self._old.get(take.id)):
             return take
         take = replace(take, kind=old.kind) if old.kind and not take.kind else take
-        # With no note of what was written, a given label may well be a correction.
+        # Where no note says what was written, a given label may well be a correction.
         is_given = old.id not in self.written and old.label and old.label_source in ("", GIVEN)
         outranks = is_given and old.authority > take.authority
         if take.id not in self.corrected and not outranks:
@@ -82,13 +83,13 @@ def replace_takes(path: PathLike, takes: list[Take], label_source: bool = False)
     with suppress(HandwaveError):  # the file is then set aside as it is
         fold_edits(path)
     with locked(path), Batch() as batch:
-        old, takes = Output(path), named_apart(takes)
+        old, takes = EarlierOutput(path), named_apart(takes)
         final, notes, aside = old.amended(takes), [], None
         if count := sum(take.id in old.corrected for take in final):
             notes.append(f"Kept {counted(count, 'label')} that you corrected in {path}.")
         if count := len(old.deleted - {take.id for take in final}):
             notes.append(f"Left out {counted(count, 'take')} that you deleted from {path}.")
-        if not old.is_within(final):
+        if not old.loses_nothing_to(final):
             batch.write(aside := spare_name(path), path.read_bytes())
             notes.append(f"{path} held other takes or labels. That file is now {aside}.")
         # A person's changes must still stand out at the next run.

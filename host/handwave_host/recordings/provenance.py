@@ -39,7 +39,7 @@ def is_corrected(take: Take, written: Written) -> bool:
 
 
 def deleted(takes: Sequence[Take], written: Written) -> set[str]:
-    """The ids that a file with these takes has lost. None if it has become another file."""
+    """The ids that a file with these takes has lost. Empty if it has become another file."""
     ids = {take.id for take in takes}
     return written.keys() - ids if ids & written.keys() else set()
 

@@ -1,21 +1,21 @@
 """Files and folders of Handwave's CSV to takes."""
 
 import os
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from handwave.errors import HandwaveError
 from handwave_host.files import PathLike
 from handwave_host.progress import track
-from handwave_host.recordings.journal import edited, edits_path, read_journal
+from handwave_host.recordings.answers import is_answer_sheet
+from handwave_host.recordings.journal import read_journal
 from handwave_host.recordings.layout import named_apart, open_recordings
 from handwave_host.recordings.parsing import takes_in_each
+from handwave_host.recordings.pending_edits import edited, edits_path
 from handwave_host.recordings.provenance import with_corrections_marked
 from handwave_host.recordings.sheet import refuse_size
-from handwave_host.take import CLEARED, DELETED, STREAM_S, Take, respelled
+from handwave_host.take import CLEARED, DELETED, STREAM_S, Authority, Take, respelled
 
 Sources = PathLike | Iterable[PathLike]
 
@@ -25,8 +25,9 @@ def read_takes(sources: Sources) -> list[Take]:
 
     Labels that differ only in their words' letter case or spacing are spelled as the first.
     """
-    named = as_paths(sources)
-    files = [path for path in find_files(named) if not is_answer_sheet(path) or path in named]
+    paths = as_paths(sources)
+    named = set(paths)
+    files = [path for path in find_files(paths) if path in named or not is_answer_sheet(path)]
     return named_apart(merged([take for takes in read_each(files) for take in takes]))
 
 
@@ -36,23 +37,31 @@ def read_each(files: Sequence[Path]) -> Iterator[list[Take]]:
     journals = [read_journal(edits_path(path)) for path in files]
     stored = takes_in_each(map(open_recordings, track(files, "Reading")))
     for path, takes, steps in zip(files, stored, journals, strict=True):
-        yield with_corrections_marked(path, edited(takes, steps)[0])
+        current, _ = edited(takes, steps)
+        yield with_corrections_marked(path, current)
+
+
+def read_file(path: Path) -> list[Take]:
+    return next(read_each([path]))
 
 
 def merged(takes: Sequence[Take]) -> list[Take]:
     """Takes from several files as one set. Labels get one spelling, and a stream knows which of
     its gestures are takes of their own or were deleted."""
     pieces = [take for take in takes if "#" in take.name]
+    kept = (take for take in takes if take.authority != Authority.DELETED)
+    return respelled(_with_cuts(t, pieces) if t.duration_s > STREAM_S else t for t in kept)
 
-    def marked(take: Take) -> Take:
-        within = [p for p in pieces if take.holds(p)] if take.duration_s > STREAM_S else []
-        # The stream's own label holds for a gesture about which no person has said otherwise.
-        said = (CLEARED, DELETED)
-        within = [p for p in within if p.label_source in said or p.authority >= take.authority]
-        spans = tuple((piece.times_s[0], piece.times_s[-1]) for piece in within)
-        return replace(take, cut_out=spans) if spans else take
 
-    return respelled([marked(take) for take in takes if take.label or take.label_source != DELETED])
+def _with_cuts(stream: Take, pieces: list[Take]) -> Take:
+    # The stream's own label holds for a gesture about which no person has said otherwise.
+    spans = tuple(
+        (piece.times_s[0], piece.times_s[-1])
+        for piece in pieces
+        if piece.label_source in (CLEARED, DELETED) or piece.authority >= stream.authority
+        if stream.holds(piece)
+    )
+    return replace(stream, cut_out=spans) if spans else stream
 
 
 def require_takes(sources: Sources) -> list[Take]:
@@ -92,13 +101,6 @@ def walk(folder: Path, suffixes: Collection[str] = (".csv",)) -> Iterator[Path]:
         folders[:] = [name for name in folders if not is_hidden(name)]
         paths = (Path(parent, name) for name in names if not is_hidden(name))
         yield from (path for path in paths if path.suffix.lower() in suffixes and path.is_file())
-
-
-def is_answer_sheet(path: Path) -> bool:
-    """One may well lie in the folder of the takes that it labels."""
-    with suppress(OSError), path.open("rb") as file:
-        return bool(re.fullmatch(rb"(?i)\W*take\W+label\W*", file.readline(100)))
-    return False
 
 
 def is_hidden(name: str) -> bool:

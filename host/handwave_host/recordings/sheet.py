@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +20,11 @@ MAX_BYTES = 500_000_000
 
 MAX_LINES = 10_000_000
 
+LARGEST = 1e30
+"""A number beyond this is damage. Up to it, sums and squares cannot overflow."""
+
+SEPARATORS = ",;\t|"
+
 MEND = "Mend or delete that line."
 
 LINE = "line"
@@ -28,10 +32,10 @@ LINE = "line"
 
 _SURPLUS = "surplus"  # the column of whatever a row holds beyond the header's width
 
-_SEPARATORS = ",;\t|"
-_HEADER_LINES = 100
+_HEADER_LINES = 100  # in which a header is sought
 _MAX_HEADER_CHARS = 20_000
 _MAX_COLUMNS = 300
+_PROBED_CHARS, _BINARY_SHARE = 1000, 0.05  # of NULs; a serial log may start with a few
 _BLOCK_CHARS = 4_000_000  # cells as text take several times the file's size, so work in blocks
 
 _FORMULA = r"'*[=+\-@\t\r][\s\S]"
@@ -43,22 +47,21 @@ class Sheet:
     """A header and the text around it. A column goes by its position, as a string."""
 
     name: str
-    text: str
-    separator: str
     header: list[str]
-    header_start: int
-    body_start: int
+    separator: str = ","
+    text: str = ""
+    header_start: int = 0
+    body_start: int = 0
 
     @property
     def header_line(self) -> int:
         return self.text.count("\n", 0, self.header_start) + 1
 
-    def blocks(self) -> Iterator[pl.DataFrame]:
-        """The rows below the header as text, a few megabytes at a time, blank rows included."""
-        return starmap(self.parse, self.parts())
-
     def parts(self, split: int = 1) -> Iterator[tuple[str, int]]:
-        """The text of each block, and the number of its first line. `split` makes them smaller."""
+        """The text below the header in blocks, each with the number of its first line.
+
+        A block is `split` times smaller than usual.
+        """
         start = self.body_start
         line = self.header_line + 1
         while start < len(self.text):
@@ -68,8 +71,9 @@ class Sheet:
             line += _line_ends(text)
 
     def rows(self) -> Iterator[pl.DataFrame]:
-        """The blocks without blank rows, comments and repeats of the header."""
-        for block in self.blocks():
+        """Blocks of cells as text, without blank rows, comments and repeats of the header."""
+        for text, line in self.parts():
+            block = self.parse(text, line)
             if _SURPLUS in block.columns:
                 self.refuse(
                     block.filter(cell(_SURPLUS) != ""),
@@ -106,7 +110,7 @@ class Sheet:
         if parsed.null_count() > block[column].null_count():
             parsed = block.select(number(pl.col(column))).to_series()
         values = parsed.to_numpy(writable=True)
-        sound = np.abs(values) < 1e30
+        sound = np.abs(values) < LARGEST
         if sound.all():
             return values
         bad = block.filter(~sound)
@@ -127,6 +131,7 @@ class Sheet:
             raise HandwaveError(f"{self.name}, line {rows[LINE][0]}: {problem}")
 
     def parse(self, text: str, line: int) -> pl.DataFrame:
+        """The cells of a block whose first line has that number, blank rows included."""
         schema = {str(i): pl.String for i in range(len(self.header))}
         try:
             block = pl.read_csv(
@@ -188,7 +193,8 @@ def refuse_size(what: str, size: int) -> None:
 def decode(name: str, data: bytes) -> str:
     """A file's text, with a line feed after each line."""
     text = data.decode() if data.isascii() else _unicode(data)
-    if text.count("\0", 0, 1000) > min(len(text), 1000) / 20:  # a serial log may start with a few
+    start = text[:_PROBED_CHARS]
+    if start.count("\0") > _BINARY_SHARE * len(start):
         raise HandwaveError(f"{name} is not a text file. Save it as CSV.")
     if not text or text.isspace():
         raise HandwaveError(f"{name} is empty. Remove it, or record it again.")
@@ -199,7 +205,7 @@ def decode(name: str, data: bytes) -> str:
 
 
 def _unicode(data: bytes) -> str:
-    from bs4.dammit import UnicodeDammit  # slow to import
+    from bs4.dammit import UnicodeDammit  # takes a quarter of a short command's time to import
 
     encodings = ["utf-8", "windows-1252", "latin-1"]
     return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
@@ -211,11 +217,12 @@ def find_header(name: str, text: str, accept: Callable[[list[str]], object]) -> 
     for _ in range(_HEADER_LINES):
         end = text.find("\n", start) + 1 or len(text)
         line = text[start:end].rstrip("\n") if end - start < _MAX_HEADER_CHARS else ""
-        for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
+        for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             cells = next(csv.reader([line], delimiter=separator)) if separator in line else []
             if 1 < len(cells) <= _MAX_COLUMNS and accept(cells):
-                return Sheet(name, text, separator, cells, start, end)
-        start = end
+                return Sheet(name, cells, separator, text, start, end)
+        if (start := end) == len(text):
+            break
     return None
 
 
@@ -231,7 +238,7 @@ def read_sheet(path: Path, required: tuple[str, ...], cure: str) -> Sheet:
     raise HandwaveError(f"{path}, line {line}: the header lacks {missing}. {cure}")
 
 
-@lru_cache
+@lru_cache(4096)
 def plain(name: str) -> str:
     """A column's name as Handwave spells it."""
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")

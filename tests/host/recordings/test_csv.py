@@ -106,6 +106,22 @@ def test_takes_of_several_files_get_distinct_names_and_their_origins(tmp_path):
     assert takes[3].origin.endswith("2.CSV, line 5")
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Answers\n\nLabel;Take;;\nring;a;;\n",
+        "take\tlabel\na\tring\n".encode("utf-16"),
+    ],
+)
+def test_an_answer_sheet_among_recordings_is_passed_over_however_it_was_saved(tmp_path, content):
+    saved(tmp_path, CLEAN)
+    assert read_answers(saved(tmp_path, content, "answers.csv")) == {"a": "ring"}
+    assert [take.name for take in read_takes(tmp_path)] == ["a", "b"]
+    saved(tmp_path, CLEAN.replace("label,", "label\n"), "other.csv")
+    with pytest.raises(HandwaveError, match=r"other\.csv, line 3: has more cells"):
+        read_takes(tmp_path)
+
+
 def test_missing_and_oversized_sources_are_refused(tmp_path, monkeypatch):
     with pytest.raises(HandwaveError, match="does not exist"):
         find_files(tmp_path / "none.csv")

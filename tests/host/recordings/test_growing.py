@@ -36,6 +36,7 @@ def test_the_file_is_whole_after_every_piece(tmp_path, text):
         assert np.array_equal(stored(path).samples, WHOLE.samples[: 10 * count])
     assert (stored(path).name, stored(path).id) == (growing.whole().name, WHOLE.id)
     assert len(read_takes(path)) == 1 + bool(text)
+    assert path.read_bytes().endswith(b"\r\n") == ("\r" in text)
 
 
 @pytest.mark.parametrize(
@@ -46,6 +47,8 @@ def test_the_file_is_whole_after_every_piece(tmp_path, text):
         lambda path: write_takes(path, PIECES[:1]),  # an editor saves what it opened earlier
         lambda path: path.write_bytes(path.read_bytes().rstrip()),
         lambda path: path.unlink(),
+        lambda path: path.write_text(path.read_text("utf-8"), "utf-16"),
+        lambda path: write_takes(path, [replace(OTHER, name=WHOLE.name)]),
     ],
 )
 def test_a_change_from_outside_costs_no_sample(tmp_path, meddle):

@@ -105,11 +105,11 @@ def test_undo_takes_back_a_whole_step_even_after_an_append(path):
 
 
 def test_a_change_during_a_rewrite_is_not_overwritten(path, monkeypatch):
-    def interrupted(takes):
+    def interrupted(dialect, takes):
         path.write_text(TEXT + "d,,0,1,1,1,,\n")
         return []
 
-    monkeypatch.setattr(writing, "_blocks", interrupted)
+    monkeypatch.setattr(writing.Dialect, "rows_of", interrupted)
     with pytest.raises(HandwaveError, match="Another program changed"):
         Edits(path).delete(read_takes(path)[:1])
     assert (list(labels(path)), Edits(path).undo()) == (["a", "b", "c", "d"], [])

@@ -9,7 +9,7 @@ import numpy as np
 from handwave_host.numeric import Index
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.trace import Series, Trace
-from handwave_host.recordings.parsing import MAX_PAUSE_S
+from handwave_host.recordings.layout import MAX_PAUSE_S
 from handwave_host.recordings.sheet import MEND
 from handwave_host.take import MAX_RATE_HZ, MIN_RATE_HZ, Take, spaced
 from handwave_host.text import shown

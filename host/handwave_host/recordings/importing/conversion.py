@@ -21,8 +21,7 @@ from handwave_host.recordings.importing.health import check_samples, excerpt
 from handwave_host.recordings.importing.outcome import Conclusion, OptionNeeded
 from handwave_host.recordings.importing.sources import Source
 from handwave_host.recordings.importing.trace import Series, Trace
-from handwave_host.recordings.layout import refuse_count
-from handwave_host.recordings.parsing import PARTLY_FILLED
+from handwave_host.recordings.layout import PARTLY_FILLED, refuse_count
 from handwave_host.take import RANGE, Take
 
 _LONGEST_GAP_S = 0.5  # in a gyroscope's readings, as when it starts after the accelerometer

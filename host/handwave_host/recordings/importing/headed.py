@@ -14,8 +14,7 @@ from handwave_host.recordings.importing import columns, times
 from handwave_host.recordings.importing.sensor_rows import spread_by_sensor
 from handwave_host.recordings.importing.tools import tool_of
 from handwave_host.recordings.importing.trace import File, NoMotion, Series, Trace
-from handwave_host.recordings.layout import ACCEL, TIME
-from handwave_host.recordings.parsing import PARTLY_FILLED
+from handwave_host.recordings.layout import ACCEL, PARTLY_FILLED, TIME
 from handwave_host.recordings.sheet import LINE, Sheet, cell, find_header, number
 from handwave_host.take import gist, tidy
 

@@ -8,7 +8,7 @@ from handwave_host.recordings.gravity import gravity_in
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.trace import Trace
 from handwave_host.recordings.importing.units import GIVE
-from handwave_host.recordings.layout import RANGE
+from handwave_host.take import RANGE
 from handwave_host.text import counted
 
 _BEYOND_ANY = 2.5  # other motion sensors reach twice an MPU6050's range

@@ -20,9 +20,9 @@ from handwave_host.recordings.importing.sources import Source, Unpacker, in_memo
 from handwave_host.recordings.importing.trace import NoMotion
 from handwave_host.recordings.layout import named_apart
 from handwave_host.recordings.output import replace_takes
+from handwave_host.recordings.pending_edits import fold_edits
 from handwave_host.recordings.provenance import labels_written
 from handwave_host.recordings.reading import Sources, as_paths
-from handwave_host.recordings.writing import fold_edits
 from handwave_host.text import first_few, shown
 
 

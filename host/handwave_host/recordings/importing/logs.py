@@ -99,7 +99,7 @@ class Log:
         wanted = [LABEL, *[_STAMP] * (not columns.find_clocks(list(self.names)))]
         lifted = [name for name in wanted if name in samples.columns]
         header = [*self.names, *(f"{name} (ms)" if name == _STAMP else name for name in lifted)]
-        sheet = Sheet(file.source.name, "", "\t", header, 0, 0)
+        sheet = Sheet(file.source.name, header)
         return from_blocks(file, sheet, self._blocks(samples, lifted))
 
     def _blocks(self, samples: pl.DataFrame, lifted: list[str]) -> Iterator[pl.DataFrame]:
@@ -130,7 +130,7 @@ def read(file: File) -> Trace | None:
         return None
     log, lines = studied
     del file.text, studied  # the lines hold it all again
-    sheet = Sheet(file.source.name, "", "\t", [], 0, 0)
+    sheet = Sheet(file.source.name, [])
     samples = lines.filter(pl.col("shape").is_in(log.shapes))
     samples = samples.slice(samples["shape"].index_of(log.shapes[0]) or 0)
     turns = pl.Series(log.shapes).gather(np.arange(samples.height) % len(log.shapes))
