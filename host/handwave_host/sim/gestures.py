@@ -10,17 +10,17 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
 
 from handwave.errors import HandwaveError
 from handwave_host.numeric import Floats
-
-from ..take import BACKGROUND, Take
-from . import motion
-from .motion import AHEAD, ASIDE, LIFT, RIGHT, ROLL, STEP_S, UP, steps
-from .motion import Conditions as Conditions
+from handwave_host.sim import motion
+from handwave_host.sim.motion import AHEAD, ASIDE, LIFT, RIGHT, ROLL, STEP_S, UP, steps
+from handwave_host.sim.motion import Conditions as Conditions
+from handwave_host.take import BACKGROUND, Take
 
 _TYPICAL = Conditions()
 
@@ -39,7 +39,16 @@ class _Rhythm:
     harmonics: dict[int, tuple[float, float, float, float]]  # by column, as in `motion.repeat`
 
 
+class _Part(NamedTuple):
+    """A stretch of a path. Rest has no label, and only a repeating gesture counts strokes."""
+
+    path: Floats
+    label: str = ""
+    strokes: int = 0
+
+
 def _drawn(points: Floats) -> Floats:
+    """Points to the right and up, as rows of a path."""
     return np.pad(points, ((0, 0), (0, 4)))
 
 
@@ -133,6 +142,7 @@ POSES = {
 """The poses, by label: degrees up, and of roll."""
 
 _POSE_S = 2.0  # for which a take holds one
+_TURN_S, _SETTLE_S = 2.0, 1.0  # for the hand to change its hold, and to rest before it goes on
 
 BACKGROUNDS = ("walking", "fidgeting", "restless")
 """Everyday motion: a rhythm, small moves between lulls, and large ones that never stop."""
@@ -140,6 +150,7 @@ BACKGROUNDS = ("walking", "fidgeting", "restless")
 _WALKING = _Rhythm(
     0.9, {UP: (0, 16, 0, 0), RIGHT: (0, 7, 0, 0), ROLL: (4, 0, 0, 0), LIFT: (0, 0, 0.02, 0)}
 )
+_WIDEST_SHIFT_M, _WIDEST_TURN_DEG = 0.35, 70  # of a stroke, from its middle
 _ROAMING = np.array([16, 12, 20, 0.05, 0.04, 0.04])  # rms
 
 
@@ -185,7 +196,7 @@ def make_takes(
     The takes of one seed share a sensor. A take does not depend on what else is asked for.
     """
     takes = []
-    rest = np.zeros((steps(rest_s), 6))
+    rest = _still(rest_s)
     for item in labels:
         name = item if isinstance(item, str) else item.label
         for number in range(1, each + 1):
@@ -210,45 +221,40 @@ def make_stream(
     The truth lists that turn as background.
     """
     random = RandomState([seed, 0])
-    parts: list[tuple[Floats, str, int]] = [(np.zeros((2, 6)), "", 0)]
+    parts = [_Part(np.zeros((2, 6)))]
     posture = np.zeros(6)
     for item in script:
         if not isinstance(item, str | Ongoing):
-            parts.append((np.zeros((steps(item), 6)), "", 0))
+            parts.append(_Part(_still(item)))
             continue
         if (change := _posture(item) - posture).any():
-            turn = np.outer(motion.ease(np.linspace(0, 1, steps(2))), change)
-            settling = np.zeros((0 if item in POSES else steps(1), 6))
-            parts += [(turn, BACKGROUND, 0), (settling, "", 0)]
+            turn = np.outer(motion.ease(np.linspace(0, 1, steps(_TURN_S))), change)
+            parts += [_Part(turn, BACKGROUND), _Part(_still(0 if item in POSES else _SETTLE_S))]
             posture += change
         parts.append(_perform(item, conditions, random))
 
-    paths = [path for path, _, _ in parts]
+    paths = [part.path for part in parts]
     edges_s = (np.cumsum([0, *map(len, paths)]) * STEP_S).tolist()
     truth = [
-        Span(start_s, end_s, label, count)
-        for (start_s, end_s), (_, label, count) in zip(pairwise(edges_s), parts, strict=True)
-        if label
+        Span(start_s, end_s, part.label, part.strokes)
+        for (start_s, end_s), part in zip(pairwise(edges_s), parts, strict=True)
+        if part.label
     ]
     sensed = motion.sense(_join(paths), rate_hz, conditions, random, RandomState(seed))
     return Stream(Take(f"stream-{seed}", *sensed), truth)
 
 
-def _perform(
-    item: str | Ongoing, conditions: Conditions, random: RandomState
-) -> tuple[Floats, str, int]:
-    """A path, its label and its count of strokes."""
+def _perform(item: str | Ongoing, conditions: Conditions, random: RandomState) -> _Part:
     if isinstance(item, str):
         if gesture := GESTURES.get(item):
-            return _one_shot(gesture, conditions, random), item, 0
+            return _Part(_one_shot(gesture, conditions, random), item)
         if item in POSES:
-            return np.zeros((steps(_POSE_S), 6)), item, 0
+            return _Part(_still(_POSE_S), item)
         item = Ongoing(item)
     if item.label in REPEATING:
-        path, count = _repeat(REPEATING[item.label], item, conditions, random)
-        return path, item.label, count
+        return _repeat(REPEATING[item.label], item, conditions, random)
     if item.label == "walking":
-        return _repeat(_WALKING, item, conditions, random)[0], BACKGROUND, 0
+        return _Part(_repeat(_WALKING, item, conditions, random).path, BACKGROUND)
     if item.label not in BACKGROUNDS:
         raise HandwaveError(
             f"The simulator cannot perform {item.label!r} that way. Its one-shot gestures are "
@@ -259,28 +265,32 @@ def _perform(
     path = motion.wander(n, 6, 0.1, 1, random) + 0.15 * motion.wander(n, 6, 1, 3, random)
     if item.label == "fidgeting":
         path *= 0.4 * motion.ease(0.3 + 0.5 * motion.wander(n, 1, 0, 0.4, random))
-    return path * _ROAMING * conditions.size * motion.fade(n, 0.6), BACKGROUND, 0
+    return _Part(path * _ROAMING * conditions.size * motion.fade(n, 0.6), BACKGROUND)
 
 
 def _one_shot(gesture: _OneShot, conditions: Conditions, random: RandomState) -> Floats:
     path = motion.one_shot(gesture.strokes, gesture.seconds, conditions, random)
     if not gesture.again_after_s:
         return path
-    gap = np.zeros((steps(gesture.again_after_s * random.uniform(0.7, 1.3)), 6))
+    gap = _still(gesture.again_after_s * random.uniform(0.7, 1.3))
     return _join([path, gap, motion.one_shot(gesture.strokes, gesture.seconds, conditions, random)])
 
 
-def _repeat(
-    rhythm: _Rhythm, item: Ongoing, conditions: Conditions, random: RandomState
-) -> tuple[Floats, int]:
+def _repeat(rhythm: _Rhythm, item: Ongoing, conditions: Conditions, random: RandomState) -> _Part:
     pace = conditions.speed * np.exp(0.08 * conditions.variation * random.randn())
     per_s = item.per_s or rhythm.per_s * pace
     count = max(1, round(per_s * item.seconds))
     harmonics = np.array([rhythm.harmonics.get(column, (0, 0, 0, 0)) for column in range(6)]).T
-    # Faster strokes are shorter, and slower ones longer as far as the arm reaches: about 0.35 m.
-    reach = min(0.35 / max(np.abs(harmonics[:, AHEAD:]).max(), 1e-9), 70 / np.abs(harmonics).max())
+    # Faster strokes are shorter, and slower ones longer as far as the arm reaches.
+    shift_m, turn_deg = np.abs(harmonics[:, AHEAD:]).max(), np.abs(harmonics).max()
+    reach = min(_WIDEST_SHIFT_M / max(shift_m, 1e-9), _WIDEST_TURN_DEG / turn_deg)
     size = min((rhythm.per_s / per_s) ** 1.5, reach)
-    return motion.repeat(harmonics * size, count, item.seconds, conditions, random), count
+    path = motion.repeat(harmonics * size, count, item.seconds, conditions, random)
+    return _Part(path, item.label, count)
+
+
+def _still(seconds: float) -> Floats:
+    return np.zeros((steps(seconds), 6))
 
 
 def _posture(item: str | Ongoing) -> Floats:

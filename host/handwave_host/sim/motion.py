@@ -28,8 +28,8 @@ _WRIST_M = 0.08
 _NOISE = np.repeat([0.004, 0.05], 3)  # rms, in g and °/s, by the product specification
 _ACCEL_OFFSET_G = np.array([0.05, 0.05, 0.08])
 _STRAY = np.array([1.5, 1.5, 4, 0.008, 0.005, 0.005])  # rms departure from the intended path
+_DRIFT_CYCLE_S = 120
 _OVERLAP = 0.3  # a stroke starts while this share of the one before remains
-_BRAKE_S = 0.15
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,6 @@ class Conditions:
     variation: float = 1.0  # scales every difference in speed, size and shape between gestures
     grip_deg: float = 7.0  # rms turn of the sensor in the hand, about each axis
     tremor_dps: float = 0.7  # rms on each axis; 10 is a trembling hand
-    pause_s: float = 0.0  # a standstill in the middle of each one-shot gesture
     accel_offset: bool = True
     gyro_offset_dps: float = 2.0  # on each axis, with either sign; the chip's limit is 20
     gyro_drift_dps: float = 0.0  # how far the offset strays, over a cycle of two minutes
@@ -79,11 +78,12 @@ def one_shot(
 ) -> Floats:
     """One performance of strokes, each a few evenly spaced rows of a path.
 
+    Its pace, each stroke's share of the time and size, its slant and its bends all vary a little.
     It ends as it began but for the heading, which no sensor reading depends on.
     """
     variation = conditions.variation
     seconds *= np.exp(0.12 * variation * random.randn()) / conditions.speed
-    clock = _clock(seconds, conditions.pause_s)
+    clock = np.arange(1, steps(seconds) + 1) / steps(seconds)  # the share of the time gone by
     lengths = np.array([np.linalg.norm(np.diff(s, axis=0), axis=1).sum() for s in strokes])
     spans = np.sqrt(lengths) * np.exp(0.08 * variation * random.randn(len(strokes)))
     starts = (np.cumsum(spans) - spans) * (1 - _OVERLAP)
@@ -130,20 +130,28 @@ def sense(
     times_s = np.arange(int((n - 1) * STEP_S * rate_hz) + 1) / rate_hz
     samples = _resample(exact, np.arange(n, dtype=np.float64) * STEP_S, times_s)
 
-    vectors = samples.reshape(-1, 2, 3)
+    vectors = samples.reshape(-1, 2, 3)  # of acceleration and of rate
     for axis, angle in enumerate(np.radians(conditions.grip_deg) * random.randn(3)):
         vectors = _turn(vectors, axis, angle)
+    samples = _with_errors(vectors, times_s, conditions, chip)
+    samples += _NOISE * random.randn(*samples.shape)
+    samples = np.clip(np.rint(samples * COUNTS), -32768, 32767) / COUNTS
+    return times_s, samples[:, : 6 if conditions.gyro else 3].astype(np.float32)
+
+
+def _with_errors(
+    vectors: Floats, times_s: Floats, conditions: Conditions, chip: RandomState
+) -> Floats:
+    """Samples with one chip's errors of scale, of alignment and of offset."""
     gains = np.eye(3) * (1 + chip.uniform(-0.02, 0.02, (2, 1, 3)))
     gains += chip.uniform(-0.01, 0.01, (2, 3, 3))
     samples = np.hstack([vectors[:, 0] @ gains[0], vectors[:, 1] @ gains[1]])
     is_offset = conditions.accel_offset and conditions.gravity
     samples[:, :3] += _ACCEL_OFFSET_G * chip.uniform(-1, 1, 3) * is_offset
     samples[:, 3:] += conditions.gyro_offset_dps * chip.choice([-1, 1], 3)
-    drift = np.sin(2 * np.pi * (times_s[:, None] / 120 + chip.rand(3)))
+    drift = np.sin(2 * np.pi * (times_s[:, None] / _DRIFT_CYCLE_S + chip.rand(3)))
     samples[:, 3:] += conditions.gyro_drift_dps * drift
-    samples += _NOISE * random.randn(*samples.shape)
-    samples = np.clip(np.rint(samples * COUNTS), -32768, 32767) / COUNTS
-    return times_s, samples[:, : 6 if conditions.gyro else 3].astype(np.float32)
+    return samples
 
 
 def _readings(path: Floats, gravity: bool) -> Floats:
@@ -160,14 +168,6 @@ def _readings(path: Floats, gravity: bool) -> Floats:
     rates = _turn(rates, _X, -roll)
     rates[:, _X] += turning[:, ROLL]
     return np.hstack([force, rates])
-
-
-def _clock(seconds: float, pause_s: float) -> Floats:
-    """The share of a gesture that is done at each step, standing still half way for a pause."""
-    n = steps(seconds + (pause_s and pause_s + _BRAKE_S))
-    from_middle_s = np.abs(np.arange(n) - n / 2) * STEP_S
-    pace = ease((from_middle_s - pause_s / 2) / _BRAKE_S) if pause_s else np.ones(n)
-    return np.cumsum(pace) / float(pace.sum())
 
 
 def _turn(vectors: Floats, axis: int, angle: Floats | float) -> Floats:

@@ -20,10 +20,8 @@ def pixels(board: VirtualBoard) -> dict[int, list[tuple[int, ...]]]:
 
 def keys_pressed(board: VirtualBoard) -> list[tuple[int, str]]:
     """Each press that the simulated computer has heard, as (the board's ms, such as "ctrl+z")."""
-    heard = (
-        (ms, _held(kind, bytes.fromhex(text))) for ms, (_, kind, text) in board.shown("report")
-    )
-    return [(ms, "+".join(names)) for ms, names in heard if names]
+    reports = board.shown("report")
+    return [(ms, held) for ms, (_, kind, report) in reports if (held := _held(kind, report))]
 
 
 def keyboard_connected(board: VirtualBoard) -> bool:
@@ -39,10 +37,8 @@ def changes(board: VirtualBoard) -> Iterator[str]:
         now = {f"GPIO {pin}": "high" if high else "low" for pin, high in board.pins().items()}
         for _, kind, value in news:
             match kind, value:
-                case "report", [_, report_id, text] if held := _held(
-                    report_id, bytes.fromhex(text)
-                ):
-                    yield f"Keys: {'+'.join(held)}"
+                case "report", [_, report_id, report] if held := _held(report_id, report):
+                    yield f"Keys: {held}"
                 case "bluetooth", [_, what]:
                     yield f"Bluetooth: {what}"
                 case "pixels", [pin, colors]:
@@ -52,11 +48,12 @@ def changes(board: VirtualBoard) -> Iterator[str]:
         states |= now
 
 
-def _held(kind: int, report: bytes) -> list[str]:
-    if kind == keys.MEDIA:
+def _held(report_id: int, hexadecimal: str) -> str:
+    """The keys that a report holds down, such as "ctrl+z". It is empty for a release."""
+    report = bytes.fromhex(hexadecimal)
+    if report_id == keys.MEDIA:
         usage = int.from_bytes(report, "little")
-        return [_MEDIA_KEYS.get(usage, hex(usage))] if usage else []
-    modifiers = int.from_bytes(report[:1])
-    return [name for bit, name in _MODIFIERS.items() if modifiers >> bit & 1] + [
-        _KEYS.get(usage, hex(usage)) for usage in report[-keys.MOST_KEYS :] if usage
-    ]
+        return _MEDIA_KEYS.get(usage, hex(usage)) if usage else ""
+    modifiers = [name for bit, name in _MODIFIERS.items() if int.from_bytes(report[:1]) >> bit & 1]
+    others = [_KEYS.get(usage, hex(usage)) for usage in report[-keys.MOST_KEYS :] if usage]
+    return "+".join(modifiers + others)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from handwave_host.learn.sampling import COUNTS
 from handwave_host.numeric import Floats
-from handwave_host.sim.onboard.sim_layout import COUNTS_PER_10_DPS, COUNTS_PER_G, MOTION_HZ
+from handwave_host.sim.onboard.sim_layout import MOTION_HZ
 from handwave_host.take import Take
 
 REST_S = 2.0
 
-_SETTLE_S = 0.1
-_WEIGHS_G = 0.5
+_SETTLE_S = 0.1  # between the rest and a take's first or last sample
+_LEAST_GRAVITY_G = 0.5  # a take that reads less has had gravity removed
 _TURN_G_PER_S = 0.4  # slow enough to pass for rest
-_COUNTS = np.repeat([COUNTS_PER_G, COUNTS_PER_10_DPS / 10], 3)
 
 
 def motion_of(takes: Sequence[Take], rest_s: float = REST_S) -> bytes:
@@ -35,7 +35,7 @@ def motion_of(takes: Sequence[Take], rest_s: float = REST_S) -> bytes:
             _line(last, last, rest_s / 2),
             _turn(last, onward, turn_s),
         ]
-        counts = np.rint(np.concatenate(pieces) * _COUNTS).clip(-32768, 32767)
+        counts = np.rint(np.concatenate(pieces) * COUNTS).clip(-32768, 32767)
         parts.append(counts.astype(">i2").tobytes())
     return b"".join(parts)
 
@@ -53,7 +53,8 @@ def _pose(samples: Floats, end: int) -> Floats:
     pose = np.zeros(6)
     accel = samples[:, :3]
     # Gravity cancels in the mean of a take that turns over, but each sample still has it.
-    if max(np.linalg.norm(accel.mean(axis=0)), np.linalg.norm(accel, axis=1).min()) > _WEIGHS_G:
+    gravity_g = max(np.linalg.norm(accel.mean(axis=0)), np.linalg.norm(accel, axis=1).min())
+    if gravity_g > _LEAST_GRAVITY_G:
         pose[:3] = samples[end, :3] / max(float(np.linalg.norm(samples[end, :3])), 1e-6)
     return pose
 

@@ -13,11 +13,14 @@ from handwave_host.sim.onboard.sim_layout import READY
 
 _BOOT = Path(__file__).with_name("onboard") / "sim_boot.py"
 _FRIENDLY_BANNER = re.compile(rb"MicroPython [^\n]*\n.*?>>> \r?\n(?=raw REPL)", re.DOTALL)
+_RAW_RESET_ANSWER = b"OK\r\n"
+_CTRL_A, _CTRL_C = b"\x01", b"\x03"
+_RUNNING = "RD"  # a process's states in /proc: on the processor, or waiting for the disk
 _BUSY_TICKS = 10  # of processor time, 10 ms each
 
 
 class Processor:
-    """`raw` starts it as a soft reset from the raw REPL does: there again, without main.py."""
+    """With `raw` it starts in the raw REPL and skips main.py, as after a soft reset from there."""
 
     def __init__(self, interpreter: Path, heap: str, arguments: list[str], raw: bool) -> None:
         programs = ["boot.py"] if raw else ["boot.py", "main.py"]
@@ -34,7 +37,7 @@ class Processor:
         assert self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         self._tail = b""
-        self._held = b"" if raw else None
+        self._held = b"" if raw else None  # until the raw REPL shows, to drop the other's banner
         if (first := self._output.read(1)) != READY:
             self._input.close()
             complaint = (first + self._output.read()).decode(errors="replace")
@@ -44,7 +47,7 @@ class Processor:
             )
         os.set_blocking(self._input.fileno(), False)
         if raw:
-            self.write(b"\x01")
+            self.write(_CTRL_A)
 
     def fileno(self) -> int:
         return self._output.fileno()
@@ -52,14 +55,14 @@ class Processor:
     @property
     def left_raw_repl(self) -> bool:
         """Whether its last words were the raw REPL's answer to a soft reset."""
-        return self._tail.endswith(b"OK\r\n")
+        return self._tail == _RAW_RESET_ANSWER
 
     def read(self) -> bytes | None:
         """Its output, or None once it has ended."""
         data = self._output.read(4096)
         if not data:
             return None
-        self._tail = (self._tail + data)[-4:]
+        self._tail = (self._tail + data)[-len(_RAW_RESET_ANSWER) :]
         if self._held is None:
             return data
         self._held += data
@@ -71,7 +74,7 @@ class Processor:
     def write(self, data: bytes) -> None:
         """Input that it has no room for is lost, as on a UART."""
         for part in re.split(b"(\x03)\x03*", data):  # one Ctrl-C does what a run of them would
-            if part and not (part == b"\x03" and self._interrupt()):
+            if part and not (part == _CTRL_C and self._interrupt()):
                 with suppress(BrokenPipeError):
                     self._input.write(part)
 
@@ -109,9 +112,10 @@ class Processor:
         """
         first = None
         while True:
-            fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
-            state, ticks = fields[0], int(fields[11]) + int(fields[12])
+            stat = Path(f"/proc/{self._process.pid}/stat").read_text()
+            state, *_, user_ticks, system_ticks = stat.rpartition(")")[2].split()[:13]
+            ticks = int(user_ticks) + int(system_ticks)
             first = ticks if first is None else first
-            if state not in "RD" or ticks - first >= _BUSY_TICKS:
+            if state not in _RUNNING or ticks - first >= _BUSY_TICKS:
                 return
             time.sleep(0.001)

@@ -13,6 +13,9 @@ from handwave_host.learn.sampling import fifo_bytes, gesture_bytes
 from handwave_host.sim.runtime import ONBOARD, run_script
 from handwave_host.take import Take
 
+_HEAP_MB = 4  # beside the takes
+_COPIES = 4  # of the longest take, for which the heap has room as well
+
 
 def classify(table: Table, takes: Sequence[Take]) -> list[Event | None]:
     """As `handwave_host.classify`."""
@@ -22,12 +25,14 @@ def classify(table: Table, takes: Sequence[Take]) -> list[Event | None]:
 
 def replay(table: Table, takes: Sequence[Take]) -> Iterator[tuple[Take, Event]]:
     """As `handwave_host.replay`."""
-    return ((takes[at], e) for at, e in _run("replay", table, map(fifo_bytes, takes)) if e)
+    results = _run("replay", table, map(fifo_bytes, takes))
+    return ((takes[number], event) for number, event in results if event)
 
 
 def _run(
     verb: str, table: Table, recordings: Iterable[bytearray]
 ) -> Iterator[tuple[int, Event | None]]:
+    """Each result of sim_recognise.py, after the number of its take."""
     with tempfile.TemporaryDirectory() as scratch:
         table_file, samples_file = Path(scratch, "table"), Path(scratch, "samples")
         sent = copy.copy(table)
@@ -38,7 +43,7 @@ def _run(
             for samples in recordings:
                 out.write(len(samples).to_bytes(4, "big") + samples)
                 longest = max(longest, len(samples))
-        heap = f"{4 + (4 * longest >> 20)}M"
+        heap = f"{_HEAP_MB + _COPIES * longest // 2**20}M"
         printed = run_script(
             ONBOARD / "sim_recognise.py", verb, table_file, samples_file, heap=heap
         )

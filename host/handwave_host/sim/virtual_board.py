@@ -26,7 +26,8 @@ from handwave_host.take import Take
 if TYPE_CHECKING:
     from handwave_host.sim.cable import Cable
 
-_TICK_S = 0.02
+_TICK_S = 0.02  # between two looks for requests, and at the watchdog
+_AFTER_CRASH_S = 0.1  # a program that crashes at every boot must not take a whole core
 _PRINTED_BYTES = 16_384
 _RESET_CAUSES = {layout.HARD_RESET: layout.SOFTWARE_RESET, layout.WOKEN: layout.DEEPSLEEP_RESET}
 _ROM_OUTPUT = (
@@ -41,6 +42,16 @@ class _World(ctypes.Structure):
     )
 
 
+def _shared_world(file: Path, settings: dict[str, int]) -> Any:
+    """The memory of `sim_layout`, in a file that the interpreter maps too."""
+    with file.open("w+b") as shared:
+        shared.truncate(layout.SIZE)
+        world = _World.from_buffer(mmap.mmap(shared.fileno(), layout.SIZE))
+    for name, value in (dict(layout.NUMBERS) | settings).items():
+        setattr(world, name, value)
+    return world
+
+
 class VirtualBoard:
     """A board with bare MicroPython, for as long as the `with` block lasts. It needs Linux.
 
@@ -48,20 +59,23 @@ class VirtualBoard:
             deploy("gestures.hwt", [board.port])
             board.world.unplugged = 19
 
-    The sensor plays `takes` in a loop. `world` has the numbers of `onboard/sim_layout.py`, which
-    set the sensor's make, its wiring and its faults; other keywords give their first values.
-    The sensor is on the usual pins of `chip`, unless `scl` and `sda` say otherwise.
-    `flash` is an image to start from, such as another board's `flash_image()`. `journal` keeps
-    every flash operation in the file `board.journal`. `crlf` ends lines as a board does, but also
-    in binary output, which a board leaves alone. A board is deaf for `boot_s` after a hard reset,
-    and while it sleeps.
+    The sensor plays `takes` in a loop. It is on the usual pins of `chip`, unless `scl` and `sda`
+    say otherwise. `world` has the numbers of `onboard/sim_layout.py`, which set the sensor's make,
+    its wiring and its faults. Each is also a keyword here, for its first value.
+
+    These keywords are for tests:
+
+    flash           an image to start from, such as another board's `flash_image()`
+    journal         keep every flash operation in the file `board.journal`
+    crlf            end lines in CR LF as a board does, but unlike one in binary output too
+    resets_on_open  reset when the port is opened, as boards with a USB-serial chip may
+    boot_s          stay deaf for this long after a hard reset
     """
 
     def __init__(
         self,
         takes: Sequence[Take] = (),
         *,
-        interpreter: Path | None = None,
         chip: str = "ESP32",
         heap: str = "512K",
         flash_kb: int = 2048,
@@ -78,7 +92,7 @@ class VirtualBoard:
             raise TypeError(f"unknown settings: {sorted(unknown)}")
         model = chip_named(chip)
         world = dict(zip(("scl", "sda"), model.i2c, strict=True)) | world
-        self._interpreter = interpreter or find_micropython()
+        self._interpreter = find_micropython()
         self._chip, self._heap, self._crlf = model.name, heap, crlf
         self._resets_on_open, self._boot_s = resets_on_open, boot_s
         self._epoch_ms = time.monotonic_ns() // 1_000_000  # the interpreter's ticks use this clock
@@ -93,11 +107,7 @@ class VirtualBoard:
         (self._folder / "flash").write_bytes(flash or b"\xff" * (flash_kb * 1024))
         for name in "motion", "shown", "told":
             (self._folder / name).touch()
-        with (self._folder / "world").open("w+b") as shared:
-            shared.truncate(layout.SIZE)
-            self.world: Any = _World.from_buffer(mmap.mmap(shared.fileno(), layout.SIZE))
-        for name, value in (dict(layout.NUMBERS) | world).items():
-            setattr(self.world, name, value)
+        self.world = _shared_world(self._folder / "world", world)
         self.play(takes, loop=True)
 
         self.port = ""
@@ -130,12 +140,12 @@ class VirtualBoard:
         motion = motion_of(takes, rest_s)
         self.world.motion_count = 0
         with (self._folder / "motion").open("ab") as file:
-            self.world.motion_first = file.tell() // 12
+            self.world.motion_first = file.tell() // layout.SAMPLE_BYTES
             file.write(motion)
         self.world.motion_loops = loop
         self.world.motion_began_ms = self._now_ms()
-        self.world.motion_count = len(motion) // 12
-        return len(motion) / 12 / layout.MOTION_HZ
+        self.world.motion_count = samples = len(motion) // layout.SAMPLE_BYTES
+        return samples / layout.MOTION_HZ
 
     def press(self, gpio: int, seconds: float = 0.2) -> None:
         """Hold down a button between `gpio` and ground, and return when it is released."""
@@ -184,6 +194,7 @@ class VirtualBoard:
         self._request(self._plug_in)
 
     def _request(self, action: Callable[[], None]) -> None:
+        """Have the board's thread do it. Only that thread touches the cable and the processor."""
         done = threading.Event()
         self._requests.put((action, done))
         while not done.wait(_TICK_S):
@@ -222,15 +233,18 @@ class VirtualBoard:
                 self._hard_reset()
             elif self._processor and self.world.power == layout.AWAKE:
                 self._processor.write(data)
-        starved = 0 < self.world.watchdog_ms < self._now_ms() - self.world.watchdog_fed_ms
-        if starved and self.world.power == layout.AWAKE:
+        watchdog_starved = 0 < self.world.watchdog_ms < self._now_ms() - self.world.watchdog_fed_ms
+        if watchdog_starved and self.world.power == layout.AWAKE:
             self._hard_reset(layout.WDT_RESET)
 
     def _pass_output(self, processor: Processor) -> None:
-        data = processor.read()
-        if data is not None:
+        if (data := processor.read()) is None:
+            self._restart(processor)
+        else:
             self._send(data)
-            return
+
+    def _restart(self, processor: Processor) -> None:
+        """The interpreter has ended, and its exit status says what kind of reset that was."""
         status, self._processor = processor.stop(wait=True), None
         if status == 0:
             self.world.reset_cause = layout.SOFT_RESET
@@ -241,7 +255,7 @@ class VirtualBoard:
             self.world.supply_dip = 1
         elif status not in _RESET_CAUSES:
             self._send(b"Guru Meditation Error: MicroPython ended with status %d\r\n" % status)
-            time.sleep(0.1)  # a program that crashes at every boot must not take a whole core
+            time.sleep(_AFTER_CRASH_S)
         self._hard_reset(_RESET_CAUSES.get(status, layout.PWRON_RESET))
 
     def _send(self, data: bytes) -> None:
@@ -255,7 +269,7 @@ class VirtualBoard:
     def _hard_reset(self, cause: int = layout.PWRON_RESET) -> None:
         self._halt()
         self.world.reset_cause, self.world.power = cause, layout.AWAKE
-        self.world.modes = self.world.outputs = type(self.world.modes)()
+        self.world.modes[:] = self.world.outputs[:] = bytes(len(self.world.modes))
         self.world.watchdog_ms = 0
         self.printed = b""
         self.hard_resets += 1

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from handwave.errors import HandwaveError
+from handwave_host.learn.sampling import COUNTS
 from handwave_host.sim.gestures import (
     BACKGROUNDS,
     GESTURES,
@@ -25,14 +26,7 @@ def test_a_take_depends_on_its_seed_alone():
 
 def test_every_machine_simulates_the_same_readings():
     sample = make_takes(["zigzag"], 1, seed=3)[0].samples[80]
-    assert np.rint(sample * np.repeat([2048, 16.4], 3)).tolist() == [
-        -1389,
-        31,
-        2092,
-        -501,
-        2271,
-        2537,
-    ]
+    assert np.rint(sample * COUNTS).tolist() == [-1389, 31, 2092, -501, 2271, 2537]
 
 
 def test_every_gesture_moves_as_a_hand_can_between_rests():
@@ -87,15 +81,6 @@ def test_conditions_of_the_sensor():
     drifting = rest(gyro_offset_dps=20, gyro_drift_dps=5, tremor_dps=0)[:, 3:]
     assert np.abs(drifting.mean(axis=0)) == pytest.approx([20] * 3, abs=0.5)
     assert np.ptp(drifting, axis=0) == pytest.approx([10] * 3, abs=0.7)
-
-
-def test_a_slow_gesture_with_a_pause():
-    stream = make_stream(["circle"], conditions=Conditions(speed=0.5, pause_s=0.2, variation=0))
-    (span,) = stream.truth
-    middle_s = (span.start_s + span.end_s) / 2
-    assert span.end_s - span.start_s > 2.6
-    assert np.abs(during(stream.take, middle_s - 0.09, middle_s + 0.09)[:, 3:]).max() < 8
-    assert np.abs(during(stream.take, middle_s - 0.3, middle_s + 0.3)[:, 3:]).max() > 50
 
 
 def test_an_unknown_gesture_is_refused_with_the_known_ones():

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import textwrap
-import time
 
 import pytest
 import serial
@@ -16,13 +15,6 @@ from handwave_host.sim.onboard.sim_layout import DEEP_SLEEP
 def run(micropython):
     start = "from sim_rig import Rig\nrig = Rig(chip={!r})\nimport machine, time\n"
     return lambda source, chip="ESP32": micropython(start.format(chip) + textwrap.dedent(source))
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def type_in(port, *lines):
@@ -69,11 +61,11 @@ def test_an_interrupt_sees_only_its_edge(run):
     assert output.split() == ["0", "0"]
 
 
-def test_a_sleeping_board_is_deaf_until_its_pin_restarts_it(board):
+def test_a_sleeping_board_is_deaf_until_its_pin_restarts_it(board, until):
     with serial.Serial(board.port, timeout=30) as port:
         type_in(port, "import esp32; from machine import *", "lamp = Pin(2, Pin.OUT, value=1)")
         type_in(port, "esp32.wake_on_ext0(Pin(0, Pin.IN, Pin.PULL_UP), 0); deepsleep()")
-        wait_for(lambda: board.world.power == DEEP_SLEEP)
+        until(lambda: board.world.power == DEEP_SLEEP)
         assert board.pins() == {2: 1}
         port.write(b"\x03")
         board.world.grounded[0] = 1

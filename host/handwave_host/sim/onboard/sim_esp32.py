@@ -1,28 +1,40 @@
 """Stands in for the module `esp32`: the pins that wake a chip, as each chip offers them."""
 
+from collections import namedtuple
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# The functions that each chip has, and its pins that stay powered in deep sleep.
-_CHIPS = {
-    "S2": (("ext0", "ext1", "gpio"), range(22)),
-    "S3": (("ext0", "ext1", "gpio"), range(22)),
-    "C3": (("gpio",), range(6)),
-    "C6": (("ext1", "gpio"), range(8)),
+# `ways` names its `wake_on_` functions, and `powered` its pins that stay so in deep sleep.
+Model = namedtuple("Model", ("ways", "powered", "timers", "has_bluetooth"))
+
+_EVERY_WAY = "ext0", "ext1", "gpio"
+_MODELS = {
+    "ESP32S2": Model(_EVERY_WAY, range(22), 4, False),
+    "ESP32S3": Model(_EVERY_WAY, range(22), 4, True),
+    "ESP32C3": Model(("gpio",), range(6), 2, True),
+    "ESP32C6": Model(("ext1", "gpio"), range(8), 2, True),
 }
-_CLASSIC = ("ext0", "ext1", "gpio"), (0, 2, 4, 12, 13, 14, 15, 25, 26, 27) + tuple(range(32, 40))
+_CLASSIC = Model(_EVERY_WAY, (0, 2, 4, 12, 13, 14, 15, 25, 26, 27) + tuple(range(32, 40)), 4, True)
 _REASONS = {"ext0": 2, "ext1": 3, "gpio": 7}  # of `machine.wake_reason`
+
+
+def model_of(chip: str) -> Model:
+    """For a name such as "ESP32C3" or "ESP32-S2FN4R2"."""
+    for name, model in _MODELS.items():
+        if chip.replace("-", "").startswith(name):
+            return model
+    return _CLASSIC
 
 
 class Esp32:
     WAKEUP_ALL_LOW, WAKEUP_ANY_HIGH = False, True
 
-    def __init__(self, chip: str) -> None:
-        self._powered: Any
-        ways, self._powered = _CHIPS.get(chip.replace("-", "")[5:7], _CLASSIC)
+    def __init__(self, model: Model) -> None:
+        self._powered = model.powered
         self._armed: dict[str, tuple[Any, bool]] = {}
-        for way in ways:
+        for way in model.ways:
             setattr(self, "wake_on_" + way, getattr(self, "_" + way))
 
     def _ext0(self, pin: "Any", level: bool) -> None:

@@ -52,5 +52,5 @@ def attach(rig: "Rig") -> None:
     for name in "bluetooth", "espnow", "neopixel", "network":
         modules[name] = _Unloaded(name, rig)
     modules["umqtt"] = modules["umqtt.simple"] = _Umqtt("umqtt", rig)
-    if "S2" in rig.chip:
+    if not rig.model.has_bluetooth:
         del modules["bluetooth"]

@@ -1,4 +1,4 @@
-"""The world around the simulated processor: memory that outlives its resets.
+"""The world around the simulated processor, as a piece of memory that outlives its resets.
 
 The host maps the same memory, so a test brings about a fault by setting one of these numbers.
 """
@@ -31,19 +31,19 @@ NUMBERS = (  # (name, first value), 32 bits each
     ("wifi_nearby", 1),
     ("computer", 1),  # which of two is nearby and wants a keyboard; 0 for neither
     ("computer_idles", 0),  # it connects, but does not pair
-    # Faults.
+    # Faults, which 0 switches off unless a note says otherwise.
     ("supply_dip", 1),  # resets the sensor once; set at first, for power-on
-    ("unplugged", 0),  # the errno of every transfer
+    ("unplugged", 0),  # every transfer fails with this errno
     ("fail_at", 0),  # the value of `transfers` at which one breaks off half way
     ("fail_errno", 116),
-    ("sda_held", 0),  # for this many clocks; -1 for ever
-    ("overflow_flag", -1),  # stuck at 0 or 1
+    ("sda_held", 0),  # the sensor holds SDA low for this many clocks; -1 for ever
+    ("overflow_flag", -1),  # the FIFO's flag is stuck at 0 or 1; -1 if it works
     ("torn_every", 0),  # every so many FIFO counts catch a sample half written
-    ("stolen_bytes", 0),  # leave the FIFO once, unseen
+    ("stolen_bytes", 0),  # so many bytes vanish from the FIFO, once
     ("stall_ms", 0),  # the processor is held up once, just before a FIFO read
     ("cut_at", 0),  # the value of `flash_operations` at which the power fails
     ("congested_at", 0),  # the value of `notifications` from which Bluetooth has no buffer free
-    ("congested_for", 0),  # so many notifications
+    ("congested_for", 0),  # for so many notifications
     # What has happened.
     ("notifications", 0),
     ("transfers", 0),
@@ -78,10 +78,10 @@ SIZE = 4 * len(NUMBERS) + sum(size for _, size in BLOCKS)
 
 # The motion file holds six big-endian int16 a sample, at the sensor's widest ranges.
 MOTION_HZ = 100
+SAMPLE_BYTES = 12
 COUNTS_PER_G = 2048
-COUNTS_PER_10_DPS = 164
 
 READY = b"\x06"  # the boot script's first output, once the flash is mounted
-HARD_RESET = 98  # the interpreter's exit status
-POWER_CUT = 99
-WOKEN = 97  # from deep sleep
+
+# The interpreter's exit status says why it must be started again. A soft reset is 0.
+WOKEN, HARD_RESET, POWER_CUT = 97, 98, 99

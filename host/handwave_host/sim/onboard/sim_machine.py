@@ -18,24 +18,25 @@ if TYPE_CHECKING:
 
 PWRON_RESET, HARD_RESET, WDT_RESET = layout.PWRON_RESET, layout.SOFTWARE_RESET, layout.WDT_RESET
 DEEPSLEEP_RESET, SOFT_RESET = layout.DEEPSLEEP_RESET, layout.SOFT_RESET
-PIN_WAKE = EXT0_WAKE = 2
-EXT1_WAKE, TIMER_WAKE = 3, 4
+TIMER_WAKE = 4
 
 _PINS = 49
 _EDGE_MS = 5  # between two looks at a pin with an interrupt
-_EFUSE_PACKAGE = 0x3FF5A00C
+_LONGEST_STALL_MS = 1000  # of a sleep without an end
+_EFUSE_PACKAGE, _PACKAGE_BIT = 0x3FF5A00C, 9
 _ENODEV = 19
 _ETIMEDOUT = 116  # as on an ESP32
 
 libc = ffi.open(None)
 halt = libc.func("v", "_exit", "i")  # runs no `finally` and no finaliser, like a reset
 
-
 before_sleep: "list[Callable[[], object]]" = []  # for the radios, which any sleep powers down
 mem32: "dict[int, int]" = {}
 
 
 class _Board:
+    """The parts that `attach` was given."""
+
     world: "World"
     sensor: "Chip"
     clock: "Clock"
@@ -45,7 +46,7 @@ class _Board:
 
 
 def attach(
-    name: str,
+    timers: int,
     world: "World",
     sensor: "Chip",
     clock: "Clock",
@@ -54,8 +55,8 @@ def attach(
 ) -> None:
     """`restart` gets the interpreter's exit status when a deep sleep ends, and never returns."""
     _Board.world, _Board.sensor, _Board.clock, _Board.esp32 = world, sensor, clock, esp32
-    _Board.timers, _Board.restart = 2 if "C3" in name or "C6" in name else 4, restart
-    mem32[_EFUSE_PACKAGE] = world.numbers.package << 9
+    _Board.timers, _Board.restart = timers, restart
+    mem32[_EFUSE_PACKAGE] = world.numbers.package << _PACKAGE_BIT
     sys.modules["machine"] = sys.modules[__name__]
 
 
@@ -116,10 +117,8 @@ class Pin:
             return 0
         if number == state.int_pin and not state.unplugged:
             return _Board.sensor.interrupt_level()
-        on_module = (number == state.scl or number == state.sda) and not state.unplugged
-        return int(
-            on_module or self._pulls[number] == Pin.PULL_UP
-        )  # the module has strong pull-ups
+        pulled_up_by_sensor = (number == state.scl or number == state.sda) and not state.unplugged
+        return int(pulled_up_by_sensor or self._pulls[number] == Pin.PULL_UP)
 
     __call__ = value
 
@@ -149,7 +148,8 @@ class I2C:
 
     def readfrom_mem_into(self, address: int, register: int, buffer: "Any") -> None:
         whole = self._begin(address, 2 + len(buffer))
-        _Board.sensor.read(register, buffer, len(buffer) if whole else len(buffer) // 2 - 1)
+        count = len(buffer) if whole else max(0, len(buffer) // 2 - 1)
+        _Board.sensor.read(register, buffer, count)
         if not whole:
             raise OSError(_Board.world.numbers.fail_errno)
 
@@ -290,7 +290,7 @@ def _sleep(depth: int, ms: int) -> None:
 def _await_waking(until_ms: "int | None") -> int:
     clock, esp32 = _Board.clock, _Board.esp32
     while not (reason := esp32.wake_reason()):
-        left = 1000 if until_ms is None else until_ms - clock.now_ms()
+        left = _LONGEST_STALL_MS if until_ms is None else until_ms - clock.now_ms()
         if left <= 0:
             return TIMER_WAKE
         clock.stall_ms(min(left, _Board.sensor.ms_to_sample()) if esp32.is_armed() else left)

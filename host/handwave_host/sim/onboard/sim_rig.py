@@ -16,7 +16,8 @@ import sim_image
 import sim_machine
 from sim_chip import Chip
 from sim_clock import SimulatedClock
-from sim_esp32 import Esp32
+from sim_esp32 import Esp32, model_of
+from sim_layout import SAMPLE_BYTES
 from sim_world import World
 
 TYPE_CHECKING = False
@@ -71,15 +72,15 @@ class Rig:
         sensor: "type[Chip]" = Chip,
         restart: "Callable[[int], object]" = _raise_woken,
     ) -> None:
-        self.chip = chip
+        self.model = model_of(chip)
         self.shown: list[tuple[int, str, object]] = []
         self._listeners: dict[str, Callable[[Any], object]] = {}
         world = World(memory)
         self.world, self.blocks = world.numbers, world.blocks
         self.clock = clock or SimulatedClock(first_tick_ms)
         self.sensor = sensor(world, self.clock, None)
-        esp32 = Esp32(chip)
-        sim_machine.attach(chip, world, self.sensor, self.clock, esp32, restart)
+        esp32 = Esp32(self.model)
+        sim_machine.attach(self.model.timers, world, self.sensor, self.clock, esp32, restart)
         modules: Any = sys.modules
         modules["os"], modules["esp32"], modules["time"] = _Os(chip), _Module(esp32), _Module(time)
         for name in self.clock.TIME:
@@ -89,7 +90,7 @@ class Rig:
     def play(self, motion: "Any", loop: bool = False) -> None:
         """Move the sensor, from now on, as the open motion file says."""
         self.sensor.motion = motion
-        self.world.motion_count = motion.seek(0, 2) // 12
+        self.world.motion_count = motion.seek(0, 2) // SAMPLE_BYTES
         self.world.motion_loops = loop
         self.world.motion_began_ms = self.clock.now_ms()
 
