@@ -251,7 +251,8 @@ class Chip:
 
     def _publish(self) -> None:
         """Put the values in their registers and in the FIFO, whose oldest bytes may make way."""
-        state, registers, fifo, values = self._state, self._registers, self._fifo, self._values
+        state, registers = self._state, self._registers  # a tuple of four would allocate
+        fifo, values = self._fifo, self._values
         queued = registers[_FIFO_EN] if registers[_USER_CTRL] & _FIFO_ON else 0
         bits = _FIFO_EN_BITS[self._family()]
         head = state.fifo_head
