@@ -4,7 +4,6 @@ from handwave.event import Event
 from handwave.oneshot.pauses import Pauses
 from handwave.pipeline import Pipeline
 from handwave.stream import SAMPLE_BYTES
-from handwave.table import OFF
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,38 +65,32 @@ def answer(pipeline: Pipeline, gesture: bytearray, samples: bytearray | None) ->
     `gesture` is the recording, sped up if the ring could not hold it. `samples` is the recording as
     it was, which only a table with repeating gestures or poses needs.
     """
-    event = _nearest(pipeline, gesture, samples)
-    if event and pipeline.table.level() == OFF:
-        event.label, event.reason = event.nearest, None
+    event = _motion(pipeline, gesture, samples)
+    accepted = event and event.label and event.distance <= event.limit
+    if pipeline.poses and samples and not accepted:
+        up, first, length = longest_hold(pipeline.poses.hold, samples)
+        # A shorter hold is only the rest around the motion.
+        if up and (not event or 2 * length * SAMPLE_BYTES >= len(samples)):
+            event = pipeline.poses.name(up, first, length).copy()
+    if event:
+        pipeline.waive_refusal(event)
     return event
 
 
-def _nearest(pipeline: Pipeline, gesture: bytearray, samples: bytearray | None) -> Event | None:
-    motion = _motion(pipeline, gesture, samples)
-    if not (pipeline.poses and samples) or (
-        motion and motion.label and motion.distance <= motion.limit
-    ):
-        return motion
-    up, first, length = longest_hold(pipeline.poses.hold, samples)
-    if not up or (motion and 2 * length * SAMPLE_BYTES < len(samples)):  # only the rest around it
-        return motion
-    return pipeline.poses.name(up, first, length).copy()
-
-
 def _motion(pipeline: Pipeline, gesture: bytearray, samples: bytearray | None) -> Event | None:
-    """The surer of the whole recording as a one-shot gesture, and its longest repeating one."""
+    """The whole recording as a one-shot gesture, or its longest repeating one if that is surer."""
     repeating = _repeating(pipeline, samples) if samples else None
     pipeline.reset()
     take_all(pipeline.cuts, gesture)
     one_shot = pipeline.spotter.name(0, len(gesture) // SAMPLE_BYTES)
     if not (one_shot and repeating):
         return one_shot.copy() if one_shot else repeating
-    if len(samples or gesture) // SAMPLE_BYTES > pipeline.table.longest_samples:
-        surer = bool(one_shot.label) and not repeating.label
-    elif one_shot.label and repeating.label:
-        surer = one_shot.distance * repeating.limit < repeating.distance * one_shot.limit
+    is_short = len(samples or gesture) // SAMPLE_BYTES <= pipeline.table.longest_samples
+    if repeating.label:
+        nearer = one_shot.distance * repeating.limit < repeating.distance * one_shot.limit
+        surer = bool(one_shot.label) and is_short and nearer
     else:
-        surer = not repeating.label
+        surer = bool(one_shot.label) or is_short
     return one_shot.copy() if surer else repeating
 
 

@@ -9,8 +9,8 @@ from micropython import const
 
 from handwave.errors import HandwaveError
 from handwave.outputs import DEEP_SLEEP, LIGHT_SLEEP, NO_SLEEP
+from handwave.pins import chip
 from handwave.sensors.low_power import LowPower
-from handwave.sensors.wiring import chip
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -24,11 +24,11 @@ DOZE_MS = 5_000  # of rest, before the sensor dozes: longer than a pause between
 IDLE_MS = 120_000  # of rest, before outputs rest and the chip sleeps deeply
 GRACE_MS = 10_000  # awake after a reset, so that the owner can interrupt the program
 _SHORTEST_NAP_MS = const(5)  # going to sleep and waking take about 1 ms
-_GLANCES = const(6)
+_GLANCES = const(6)  # at a dozing sensor between two polls, which makes about a second
 
 
 class Power:
-    """`outputs` is the recogniser's own list, which grows later."""
+    """`wake` is the GPIO of the sensor's INT. `outputs` is the recogniser's list, which grows."""
 
     def __init__(
         self,
@@ -43,26 +43,31 @@ class Power:
         self._grace_ms = 0 if self.woken else GRACE_MS
         self._still_ms = 0
         self._then = ticks_ms()
-        self._resting = self._spoke = self._armed = False
+        self._resting = False  # whether the outputs rest
+        self._armed = False  # whether INT can wake the chip
+        self._had_event = False
 
     @property
     def dozing(self) -> bool:
         return self._sensor.dozing
 
-    def turn(self, has_event: bool, moving: bool) -> None:
+    def update(self, has_event: bool, moving: bool) -> None:
         """Call it after each read of the sensor. It may end in a deep sleep, and not return."""
         sensor, now = self._sensor, ticks_ms()
         elapsed_ms, self._then = ticks_diff(now, self._then), now
         self._grace_ms = max(0, self._grace_ms - elapsed_ms)
         self._still_ms = min(IDLE_MS, self._still_ms + elapsed_ms)
-        self._spoke = has_event
+        self._had_event = has_event
         if has_event or sensor.moved or (moving and not sensor.problem):
             sensor.moved, self._still_ms = False, 0
             sensor.rouse()
         if self._resting != (self._still_ms == IDLE_MS):
             self._resting = not self._resting
             for output in self._outputs:
-                output.rest() if self._resting else output.wake()
+                if self._resting:
+                    output.rest()
+                else:
+                    output.wake()
         if self._still_ms >= DOZE_MS and not (sensor.dozing or sensor.problem):
             sensor.doze()
             if not self._armed:
@@ -73,14 +78,14 @@ class Power:
     def nap(self, ms: int) -> bool:
         """Sleep lightly, and say so, unless something needs the chip awake."""
         # What the program prints of an event would stall in the serial port.
-        spoke, self._spoke = self._spoke, False
-        if spoke or ms < _SHORTEST_NAP_MS or self._deepest() < LIGHT_SLEEP:
+        had_event, self._had_event = self._had_event, False
+        if had_event or ms < _SHORTEST_NAP_MS or self._deepest() < LIGHT_SLEEP:
             return False
         machine.lightsleep(ms)
         return True
 
-    def glance_on(self) -> None:
-        """While the sensor dozes, look at it for a second: that takes a third of a poll's work."""
+    def watch_sensor(self) -> None:
+        """While the sensor dozes, nap and glance at it in turn. A glance is a third of a poll."""
         glances = 1 if self._armed else _GLANCES  # INT ends a nap by itself
         for _ in range(glances):
             if self._sensor.dozing and self.nap(self._sensor.wait_ms * _GLANCES // glances):
@@ -117,9 +122,14 @@ class Power:
             machine.deepsleep()
 
 
-def power_for(sensor: "Sensor", *options: "Any") -> "Power | None":
+def power_for(
+    sensor: "Sensor",
+    wake: "int | None",
+    outputs: "list[Output]",
+    on_sleep: "Callable[[], object] | None",
+) -> "Power | None":
     if isinstance(sensor, LowPower):
-        return Power(sensor, *options)
+        return Power(sensor, wake, outputs, on_sleep)
     print(f"The board stays awake: with {sensor.name} as the sensor, it must read every sample.")
     return None
 
@@ -138,6 +148,7 @@ def wake_pin(gpio: "Any") -> Pin:
 
 
 def wake_on(pin: "Pin | None") -> None:
+    """Let a high level on `pin` end a sleep, or with None let no pin do so."""
     way = chip().wake_by
     pins = pin if way == "wake_on_ext0" else (pin,) if pin else ()
     getattr(esp32, way)(pins, esp32.WAKEUP_ANY_HIGH)

@@ -1,4 +1,4 @@
-"""The front: a sensor, a pipeline, and when to poll them."""
+"""The Recognizer, which joins a sensor to a pipeline and knows when to poll them."""
 
 import os
 import sys
@@ -22,13 +22,14 @@ if TYPE_CHECKING:
 
     from handwave.outputs import Output
     from handwave.sensors import Sensor
-    from handwave.teach.lesson import Lesson
+    from handwave.teach.lesson import Editor, Lesson
     from handwave.timer import ListeningTimer
 
     _Output = TypeVar("_Output", bound=Output)
 
 _QUEUED = const(16)  # events that can wait for a slow program; one more drops the oldest
 _ENOENT = const(2)
+_RAM_IS_FULL = "The table is unchanged: the RAM is too full to edit it."
 
 
 class Recognizer:
@@ -36,7 +37,7 @@ class Recognizer:
 
     The sensor is on the pins `scl` and `sda`, by default those remembered on the board, or on the
     program's own bus `i2c`; or it is a `Feed`. Its faults do not raise: they drop the gesture under
-    way, and show in `sensor.faults` and `sensor.problem`. docs/board-api.md has the other options.
+    way, and show in `sensor.faults` and `sensor.problem`.
 
     Every event is the same object, filled in anew: keep `event.copy()`.
     """
@@ -87,12 +88,12 @@ class Recognizer:
         self._power = self._button = self._timer = None
 
         collect()
-        built_in = None
-        if sleep or wake is not None:
+        sleeps, driver = sleep or wake is not None, None
+        if sleeps:
             from handwave.sensors.low_power import LowPower
 
-            built_in = LowPower
-        self.sensor = sensor or open_sensor(scl, sda, i2c, built_in=built_in)
+            driver = LowPower
+        self.sensor = sensor or open_sensor(scl, sda, i2c, built_in=driver)
         if self.sensor.warning:
             print(self.sensor.warning)
         if table.labels and table.has_gyro and not self.sensor.has_gyro:
@@ -101,16 +102,17 @@ class Recognizer:
             _check_kernels()
         self._pins = dict.fromkeys(self.sensor.pins, "sensor")
         if button is not None:
-            from handwave.sensors.wiring import open_button
+            from handwave.pins import open_button
 
             self._claim(button, "button")
-            self._button = open_button(button, ())
-        if built_in:
+            self._button = open_button(button)
+        if sleeps:
             from handwave.power import power_for
 
             self._claim(wake, "wake pin")
             self._power = power_for(self.sensor, wake, self._outputs, on_sleep)
         self.woken = bool(self._power and self._power.woken)
+        # By default there is no timer where it could interrupt the program's use of a bus or feed.
         if timer is not None and not (timer == "last" and (i2c or sensor)):
             from handwave.timer import ListeningTimer
 
@@ -134,7 +136,7 @@ class Recognizer:
     def poll(self) -> "Event | None":
         """The next event, or None if there is none yet."""
         try:
-            if self._timer:
+            if self._timer is not None:
                 self._timer.renew(self._on_timer)
             event = self._listen(True)
             if self._outputs and not event:
@@ -162,7 +164,7 @@ class Recognizer:
             self._busy = False
 
     def _catch_up(self, polled: bool) -> None:
-        count = BURST
+        count = BURST  # after a full burst, more samples may be ready
         while count >= BURST:
             count, stage = self.sensor.read(), self.lesson or self.pipeline
             if count > 0:
@@ -171,12 +173,12 @@ class Recognizer:
                     self._enqueue(event)
             elif count:
                 stage.gap()
-        if self._button:
-            self._held = not self._button()
-        if marks := (self.lesson or self.pipeline).marks:
-            marks.mark(self._held)
+        if self.pipeline.marks:
+            if self._button:
+                self._held = not self._button()
+            (self.lesson or self.pipeline).mark(self._held)
         if polled and self._power:
-            self._power.turn(bool(self._queue), self._held or self.pipeline.moving)
+            self._power.update(bool(self._queue), self._held or self.pipeline.moving())
 
     def _enqueue(self, event: Event) -> None:
         if self.refusals or event.label is not None:
@@ -189,7 +191,7 @@ class Recognizer:
         return self._event
 
     def _listen_meanwhile(self) -> None:
-        if not self.lesson:  # that calls the program back, so it waits for the program
+        if not self.lesson:  # a lesson calls the program back, which a timer must not do
             self._listen()
 
     def close(self) -> None:
@@ -201,17 +203,20 @@ class Recognizer:
         """How long the next `poll` can wait without making an event more than 50 ms late."""
         if self._queue:
             return 0
-        stage, longest_ms = self.lesson or self.pipeline, self.sensor.wait_ms
+        longest_ms = self.sensor.wait_ms
         if self._power and self._power.dozing:
             return longest_ms
-        wait_ms = SAMPLE_MS if stage.marks else stage.wait * SAMPLE_MS
+        wait_ms = (1 if self.pipeline.marks else (self.lesson or self.pipeline).wait) * SAMPLE_MS
         return wait_ms if wait_ms < longest_ms else longest_ms
 
     def wait(self, patient: bool = False) -> None:
-        """Sleep for `wait_ms`: lightly, with `sleep`. If `patient`, up to a second in a doze."""
+        """Sleep until it is time for the next `poll`. With `sleep=True`, that is a light sleep.
+
+        If `patient`, it waits up to a second longer while the sensor dozes.
+        """
         try:
             if patient and self._power:
-                self._power.glance_on()
+                self._power.watch_sensor()
             if not (self._power and self._power.nap(self.wait_ms())):
                 time.sleep_ms(self.wait_ms())
         except BaseException:
@@ -234,7 +239,17 @@ class Recognizer:
         It returns at once: the lesson goes on within `poll`, which gives no events meanwhile.
         After each gesture `on_take` gets the number still wanted, and 0 once the table is saved.
         """
-        self._edit("teach", label, takes, on_take, self.sensor.has_gyro)
+        self.close()  # the timer must not meet arrays that are being moved
+        try:
+            collect()
+            from handwave.teach import make_room
+
+            make_room(self.table.one_shot)
+            from handwave.teach.lesson import Lesson
+
+            self.lesson = Lesson(self._editor(), label, takes, on_take, self.sensor.has_gyro)
+        except MemoryError:
+            raise HandwaveError(_RAM_IS_FULL)
 
     def stop_teaching(self) -> None:
         """Give up the lesson, if there is one. The table stays as it was."""
@@ -243,22 +258,16 @@ class Recognizer:
 
     def forget(self, label: str) -> None:
         """Take a gesture out of the table, and save that."""
-        self._edit("forget", label)
-
-    def _edit(self, verb: str, *arguments: object) -> None:
         self.close()  # the timer must not meet a pipeline that is half replaced
         try:
-            collect()
-            if verb == "teach":  # first, so that the lesson's code fills the holes that this leaves
-                from handwave.teach import make_room
-
-                make_room(self.table.one_shot)
-            from handwave.teach.lesson import Editor
-
-            editor = Editor(self.pipeline, self._search, self._path, self._use)
-            self.lesson = getattr(editor, verb)(*arguments)
+            self._editor().forget(label)
         except MemoryError:
-            raise HandwaveError("The table is unchanged: the RAM is too full to edit it.")
+            raise HandwaveError(_RAM_IS_FULL)
+
+    def _editor(self) -> "Editor":
+        from handwave.teach.lesson import Editor
+
+        return Editor(self.pipeline, self._search, self._path, self._use)
 
     def _use(self, pipeline: Pipeline) -> None:
         self.pipeline, self.table = pipeline, pipeline.table

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 KNOWN = OrderedDict((
     ("stream", 0x13912611),
     ("pauses", 0x3281C312),
-    ("humps", 0x001959DC),
+    ("humps", 0x04A9D184),
     ("describe", 0x24363FF3),
     ("search", 0x0C2BBE69),
     ("vote", 0x19F8B879),
@@ -73,7 +73,9 @@ def _run_humps() -> "Results":
     from handwave.kernels import humps
 
     ring, state = _stream().ring, array("I", [0] * humps.STATE_WORDS)
-    return [humps.follow(0, state, ring, 0, _SAMPLES), state, humps.total(0, ring, _REST, _K)]
+    left, hump = humps.follow(0, state, ring, 0, _SAMPLES), state[:]
+    humps.take_hump(0, state, hump, 1, 1)
+    return [left, state, hump, humps.total(0, ring, _REST, _K)]
 
 
 def _run_describe() -> "Results":

@@ -4,14 +4,14 @@ from machine import Timer
 from micropython import const
 
 from handwave.errors import HandwaveError
-from handwave.sensors.wiring import chip
+from handwave.pins import chip
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_AWAY_MS = const(10_000)  # nothing tells that a program has ended, but that it no longer polls
+_AWAY_MS = const(10_000)  # a program that has not polled for so long is taken to have ended
 
 
 class ListeningTimer:
@@ -28,7 +28,7 @@ class ListeningTimer:
         self._error: BaseException | None = None
 
     def renew(self, listen: "Callable[[], object]") -> None:
-        """The program is here. Raise what has met `listen` since it last was."""
+        """Call it at each poll. It starts the timer, and raises what `listen` raised meanwhile."""
         error, self._error, self._away_ms = self._error, None, 0
         if error:
             raise error

@@ -117,9 +117,9 @@ def test_lost_samples_do_not_enter_a_pose_again():
     for _ in range(2):
         pipeline.feed(samples, len(samples) // SAMPLE_BYTES)
         count += len(list(iter(pipeline.next_event, None)))
-        assert not pipeline.moving
+        assert not pipeline.moving()
         pipeline.gap()
-        assert pipeline.moving
+        assert pipeline.moving()
     assert count == 1
 
 

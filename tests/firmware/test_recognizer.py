@@ -150,14 +150,14 @@ def test_a_shared_bus_is_used_as_it_is(run):
 def test_remembered_pins_serve_unless_others_are_given(run):
     assert run("""
         from handwave.sensors import settings
-        from handwave.sensors import wiring
+        from handwave.sensors.bus import choose_pins
         settings.PATH = "settings.json"
-        report(wiring.choose_pins())
+        report(choose_pins())
         with open(settings.PATH, "w") as file:
             json.dump({"scl": 4, "sda": 5}, file)
-        report([wiring.choose_pins(), wiring.choose_pins(sda=13)])
+        report([choose_pins(), choose_pins(sda=13)])
         open(settings.PATH, "w").close()
-        report(wiring.choose_pins())
+        report(choose_pins())
     """) == [[22, 21], [[4, 5], [4, 13]], [22, 21]]
 
 

@@ -12,7 +12,7 @@ from handwave.table import hwt
 from handwave.teach import lesson as teaching
 from handwave_host.learn import classify, train
 from handwave_host.learn.search import HostSearch
-from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
+from handwave_host.sim.gestures import Conditions, Ongoing, make_stream, make_takes
 from handwave_host.sim.playlist import motion_of
 from handwave_host.tables import load_table
 
@@ -57,6 +57,16 @@ def test_a_board_without_a_table_learns_one_that_the_host_reads(tmp_path, has_gy
     table = load_table(path)
     assert table.has_gyro == has_gyro
     assert [event.label for event in classify(table, make_takes(labels, 1, seed=7))] == labels
+
+
+def test_a_table_that_was_emptied_learns_with_the_gyroscope_that_it_lacked(path):
+    takes = make_takes(["circle"], 3, conditions=Conditions(gyro=False))
+    path.write_bytes(hwt.to_bytes(train(takes).table))
+    recognizer = start(path)
+    recognizer.forget("circle")
+    assert show(recognizer) == []
+    teach(recognizer, "twist")
+    assert (recognizer.table.has_gyro, show(recognizer, "twist", seed=6)) == (1, ["twist"])
 
 
 def test_a_damaged_table_is_not_taken_for_a_missing_one(path):

@@ -6,11 +6,11 @@ _SLOT = const(8)
 _RING_MASK = const(4095)
 _MOTION = const(6)
 
-# The words of `state`. The first four describe the hump under way, and are the caller's to clear.
-SAMPLES = const(0)
-MOTION = const(1)  # summed over them
-LULL = const(2)  # the samples of the valley before it
-LULL_MOTION = const(3)
+# The words of `state`. The first four describe the hump under way.
+_SAMPLES = const(0)
+_SUM = const(1)  # of their motion
+_LULL = const(2)  # the samples of the valley before it
+_LULL_SUM = const(3)
 TAIL = const(4)  # samples since the lowest point
 ENDED = const(5)  # whether the hump has just ended
 RIPPLE = const(6)  # a change of motion that is too small to make a hump or a valley
@@ -51,14 +51,14 @@ def follow(v: int, state: ptr32, ring: ptr16, first: int, count: int) -> int:
                 state[_PHASE] = _FALLING
                 state[_LOW] = v + 1
             else:
-                if state[LULL] < _FOR_EVER:
-                    state[LULL] = state[LULL] + state[SAMPLES] + 1
-                    state[LULL_MOTION] = state[LULL_MOTION] + motion
-                state[SAMPLES] = 0
+                if state[_LULL] < _FOR_EVER:
+                    state[_LULL] = state[_LULL] + state[_SAMPLES] + 1
+                    state[_LULL_SUM] = state[_LULL_SUM] + motion
+                state[_SAMPLES] = 0
                 continue
-        if state[SAMPLES] < _FOR_EVER:
-            state[SAMPLES] = state[SAMPLES] + 1
-            state[MOTION] = state[MOTION] + motion
+        if state[_SAMPLES] < _FOR_EVER:
+            state[_SAMPLES] = state[_SAMPLES] + 1
+            state[_SUM] = state[_SUM] + motion
         if state[_PHASE] == _RISING:
             if v > state[_TOP]:
                 state[_TOP] = v
@@ -80,6 +80,18 @@ def follow(v: int, state: ptr32, ring: ptr16, first: int, count: int) -> int:
             state[ENDED] = 1
             break
     return count
+
+
+@micropython.viper
+def take_hump(v: int, state: ptr32, humps: ptr32, at: int, tail: int) -> int:
+    """Move the four words of a hump to `humps[at:]`. Its last `tail` samples begin the next."""
+    for word in range(_LULL_SUM + 1):
+        humps[at + word] = state[word]
+        state[word] = 0
+    humps[at + _SAMPLES] = humps[at + _SAMPLES] - tail
+    state[_SAMPLES] = tail
+    state[ENDED] = 0
+    return 0
 
 
 @micropython.viper

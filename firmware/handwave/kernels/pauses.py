@@ -11,7 +11,7 @@ FLOOR_Q4 = const(0)  # the mean motion between gestures: noise and tremor
 LENGTH = const(1)  # samples since the open gesture began; between gestures, the lead-in at hand
 CALM = const(2)  # how many of those, at the end, were calm
 PEAK = const(3)  # the open gesture's largest motion; 0 between gestures
-WAITED = const(4)  # the calm in thirds of a sample
+WAITED = const(4)  # that calm, in thirds of a sample: a slow fade counts two, and stillness three
 START_LEVEL = const(5)
 STOP_LEVEL = const(6)
 LONGEST = const(7)
@@ -22,7 +22,7 @@ _LEAD_IN = const(20)  # samples kept from before the start level was crossed
 
 @micropython.viper
 def follow(v: int, state: ptr32, ring: ptr16, first: int, count: int) -> int:
-    """Follow the motion of `count` samples from number `first`."""
+    """Follow the motion of `count` samples from number `first`. Return WAITED."""
     at = (first - 1) * _SLOT + _MOTION
     while count:
         count -= 1
@@ -56,4 +56,4 @@ def follow(v: int, state: ptr32, ring: ptr16, first: int, count: int) -> int:
         if v > state[START_LEVEL]:
             v = state[START_LEVEL]
         state[FLOOR_Q4] = (v if v < 0 else v >> 2) + state[FLOOR_Q4]
-    return 0
+    return state[WAITED]

@@ -24,8 +24,8 @@ NO_TURN = const(LAG * BIAS)
 MAX_OFFSET = const(LAG * 660)  # 40 °/s: the data sheet's offset plus its drift
 _LEAST_ZERO = const(NO_TURN - MAX_OFFSET)
 _MOST_ZERO = const(NO_TURN + MAX_OFFSET)
-_STEADY_WITHIN = const(LAG * 160)  # 10 °/s over the three axes
-_STEADY_SUMS = const(3)
+STEADY_WITHIN = const(LAG * 160)  # 10 °/s over the three axes
+STEADY_SUMS = const(3)
 
 
 @micropython.viper
@@ -109,7 +109,7 @@ def store(v: int, state: ptr32, ring: ptr16, samples: ptr8, count: int, clock: i
                 state[TREND + 2] = (v >> 2) + state[TREND + 2]
                 v = turn + v if v > 0 else turn - v
                 if (
-                    v >= _STEADY_WITHIN
+                    v >= STEADY_WITHIN
                     or (state[TREND] < _LEAST_ZERO or state[TREND] > _MOST_ZERO)
                     or (state[TREND + 1] < _LEAST_ZERO or state[TREND + 1] > _MOST_ZERO)
                     or (state[TREND + 2] < _LEAST_ZERO or state[TREND + 2] > _MOST_ZERO)
@@ -119,7 +119,7 @@ def store(v: int, state: ptr32, ring: ptr16, samples: ptr8, count: int, clock: i
                         state[ZERO] = NO_TURN
                         state[ZERO + 1] = NO_TURN
                         state[ZERO + 2] = NO_TURN
-                elif state[STEADY] < _STEADY_SUMS:
+                elif state[STEADY] < STEADY_SUMS:
                     state[STEADY] = state[STEADY] + 1
                 else:
                     state[ZERO_KNOWN] = 1

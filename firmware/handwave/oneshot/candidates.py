@@ -3,22 +3,23 @@
 A hand slows between two gestures, even where it does not stop.
 """
 
-from handwave.kernels import humps as kernel
+from handwave.kernels.humps import ENDED, RIPPLE, STATE_WORDS, TAIL, follow, take_hump
 from handwave.stream import Stream
 from handwave.table import Table, zeros
 from handwave.viper import const
 
+LEAD = const(3)  # samples that belong to a candidate before its first hump, since motion lags
 _KEPT = const(20)  # humps; a long gesture on a noisy accelerometer has nearly so many
 _PAUSE = const(16)  # samples of calm that no gesture has within it
 _LEAD_IN = const(24)  # samples in which a slow gesture may have begun unnoticed
 _MEMORY = const(30)  # samples over which the motion before a hump is averaged
 _UNSEEN = const(6)  # samples after a start, within which motion was already under way
 
-# A kept hump's words: the kernel's first four, and the mean motion before it.
+# A kept hump's words: the four from `take_hump`, and the mean motion before it.
 _SAMPLES = const(0)
-_MOTION = const(1)
+_SUM = const(1)
 _LULL = const(2)
-_LULL_MOTION = const(3)
+_LULL_SUM = const(3)
 _BEFORE = const(4)
 _WORDS = const(5)
 
@@ -28,7 +29,7 @@ class Candidates:
 
     def __init__(self, table: Table, stream: Stream) -> None:
         self._stream = stream
-        self._state = zeros("I", kernel.STATE_WORDS)
+        self._state = zeros("I", STATE_WORDS)
         self._humps = zeros("I", _KEPT * _WORDS)
         self._start_level = table.start_level
         # In samples: from under half of the shortest take to half as much again as the longest.
@@ -39,16 +40,18 @@ class Candidates:
         self.length = self.motion = 0  # the candidate's samples, and the sum of their motion
         self.ago = 0  # samples since its end
         self.before = 0  # the mean motion before it, but for that of gestures
-        self._newest = self._at = self._left = 0
+        self._newest = self._at = 0  # in `_humps`: the latest, and the candidate's first
+        self._left = 0  # how many humps `widen` has yet to take in
         self.reset()
 
     def reset(self, deaf: int = _UNSEEN) -> None:
         """Start afresh. No candidate begins in the next `deaf` samples, unless after a `pause`."""
-        for word in range(kernel.STATE_WORDS):
+        for word in range(STATE_WORDS):
             self._state[word] = 0
-        self._state[kernel.RIPPLE] = self._start_level >> 3
-        self.behind = 0  # the stream's samples that `find` has yet to see, as the caller says
-        self._unexplained = self._known = self._count = 0
+        self._state[RIPPLE] = self._start_level >> 3
+        self.behind = 0  # the samples that `find` has yet to see; the caller adds to it
+        self._unexplained = self._known = 0  # a mean of the motion so far, and its samples
+        self._count = 0  # of the humps at which a candidate may begin
         self._deaf = deaf
 
     def pause(self) -> None:
@@ -56,7 +59,7 @@ class Candidates:
         self._count = self._deaf = 0
 
     def rest(self, motion: int) -> None:
-        """In the place of `find`, while all is calm. It keeps only what may lead into a gesture."""
+        """Call it instead of `find` while all is calm. It skips what cannot lead into a gesture."""
         if self.behind > _LEAD_IN:
             self._pass(self.behind - _LEAD_IN, (self.behind - _LEAD_IN) * motion)
             self.behind = _LEAD_IN
@@ -68,11 +71,9 @@ class Candidates:
     def find(self) -> bool:
         """Follow the stream to its next valley. False if there is none yet."""
         state, behind = self._state, self.behind
-        self.behind = kernel.follow(
-            0, state, self._stream.ring, self._stream.clock - behind, behind
-        )
-        if state[kernel.ENDED]:
-            self._keep(state[kernel.TAIL])
+        self.behind = follow(0, state, self._stream.ring, self._stream.clock - behind, behind)
+        if state[ENDED]:
+            self._keep(state[TAIL])
             return True
         return False
 
@@ -81,26 +82,23 @@ class Candidates:
         self._keep(0)
 
     def _keep(self, tail: int) -> None:
-        state, humps = self._state, self._humps
+        """Keep the hump that has ended. Its last `tail` samples already belong to the next."""
+        humps = self._humps
         self._at = self._newest = at = (self._newest + _WORDS) % (_KEPT * _WORDS)
-        for word in range(_BEFORE):
-            humps[at + word], state[word] = state[word], 0
-        humps[at + _SAMPLES] -= tail
-        state[kernel.SAMPLES], state[kernel.ENDED] = tail, 0
-        self._pass(humps[at + _LULL], humps[at + _LULL_MOTION])
+        take_hump(0, self._state, humps, at, tail)
+        self._pass(humps[at + _LULL], humps[at + _LULL_SUM])
         humps[at + _BEFORE] = self._unexplained
-        if (
-            humps[at + _LULL] >= _PAUSE
-            and humps[at + _LULL_MOTION] * 2 < humps[at + _LULL] * self._start_level
-        ):
+        lull = humps[at + _LULL]
+        if lull >= _PAUSE and humps[at + _LULL_SUM] * 2 < lull * self._start_level:
             self.pause()
         if self._count < _KEPT and not self._deaf:
             self._count += 1
-        self._pass(humps[at + _SAMPLES], humps[at + _MOTION])
+        self._pass(humps[at + _SAMPLES], humps[at + _SUM])
         self._left, self.ago = self._count, self.behind + tail
         self.length = self.motion = 0
 
     def _pass(self, samples: int, motion: int) -> None:
+        """Add samples, and the sum of their motion, to the running mean of unexplained motion."""
         known = self._known
         self._unexplained = (self._unexplained * known + motion) // (known + samples or 1)
         self._known = known + samples if known + samples < _MEMORY else _MEMORY
@@ -113,11 +111,11 @@ class Candidates:
             at = self._at
             if self._left < self._count:
                 self.length += humps[at + _LULL]
-                self.motion += humps[at + _LULL_MOTION]
+                self.motion += humps[at + _LULL_SUM]
                 self._at = at = (at - _WORDS) % (_KEPT * _WORDS)
             self._left -= 1
             self.length += humps[at + _SAMPLES]
-            self.motion += humps[at + _MOTION]
+            self.motion += humps[at + _SUM]
             self.before = humps[at + _BEFORE]
             if self.length > self._shortest:
                 return self.length <= self.longest and self.ago + self.length <= reach

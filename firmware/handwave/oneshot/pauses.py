@@ -23,7 +23,7 @@ class Pauses:
         self.reset()
 
     def reset(self) -> None:
-        for word in range(kernel.START_LEVEL):
+        for word in range(kernel.START_LEVEL):  # the settings come last, and stay
             self._state[word] = 0
         self.first = 0  # the number of the first sample of the stretch that has just ended
         self.ended = False  # whether a stretch has just ended, even one that is dropped
@@ -35,11 +35,11 @@ class Pauses:
     def advance(self, count: int) -> None:
         """The stream has taken `count` more samples, and at most `wait`."""
         state = self._state
-        kernel.follow(0, state, self.stream.ring, self.stream.clock - count, count)
+        calm = kernel.follow(0, state, self.stream.ring, self.stream.clock - count, count) // 3
         self.length, self.ended = 0, False
         self.peak = state[kernel.PEAK]
         self.floor = state[kernel.FLOOR_Q4] >> 4
-        self.wait = self._pause - state[kernel.WAITED] // 3
+        self.wait = self._pause - calm
         if self.wait <= 0:
             self.close()
 
@@ -52,14 +52,15 @@ class Pauses:
         self.length = length - (calm - LAG if calm > LAG else 0) if whole else 0
         self.ended = self.peak > 0
         state[kernel.LENGTH] = calm
-        self._open(0)
+        self._restart(0)
 
     def gap(self) -> None:
         """Samples were lost. Whatever motion goes on from here may lack its start: drop it."""
         self._state[kernel.LENGTH] = self._state[kernel.LONGEST]
-        self._open(1)
+        self._restart(1)
 
-    def _open(self, peak: int) -> None:
+    def _restart(self, peak: int) -> None:
+        """With a `peak` above 0, a stretch is under way."""
         self._state[kernel.CALM] = self._state[kernel.WAITED] = 0
         self._state[kernel.PEAK] = self.peak = peak
         self.wait = self._pause

@@ -68,7 +68,7 @@ class Keyboard(Output):
             raise HandwaveError(f"Give the keyboard a name of 1 to {_NAME_BYTES} bytes.")
         self._button = None
         if unpair_button is not None:
-            from handwave.outputs.pins import open_button
+            from handwave.pins import open_button
 
             self._button, self.pins = open_button(unpair_button), (unpair_button,)
         self._bond = Bond()

@@ -3,7 +3,7 @@
 from neopixel import NeoPixel
 
 from handwave.outputs import Output
-from handwave.outputs.pins import open_output
+from handwave.pins import open_output
 from handwave.viper import const
 
 _FULL = const(255)

@@ -1,7 +1,7 @@
 """A pin that switches an LED, a relay or a buzzer."""
 
 from handwave.outputs import DEEP_SLEEP, LIGHT_SLEEP, Output
-from handwave.outputs.pins import open_output
+from handwave.pins import open_output
 
 
 class Switch(Output):

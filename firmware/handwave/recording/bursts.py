@@ -4,8 +4,9 @@ from time import sleep_ms, ticks_diff, ticks_ms
 
 from micropython import const
 
+from handwave.errors import HandwaveError
+from handwave.pins import open_button
 from handwave.sensors import BURST, SAMPLE_BYTES, SAMPLE_MS, Sensor
-from handwave.sensors.wiring import open_button
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,9 @@ _WAIT_MS = const(40)  # so that a button's press is placed to within two samples
 def bursts(sensor: Sensor, button: "int | None") -> "Iterator[tuple[int, bytes, bool, str | None]]":
     """For ever: the number of a burst's first sample, its samples, whether the button is pressed,
     and the sensor's problem."""
-    pin = None if button is None else open_button(button, sensor.pins)
+    if button in sensor.pins:
+        raise HandwaveError(f"GPIO {button} is the sensor's. Use another for the button.")
+    pin = None if button is None else open_button(button)
     number, broken, heard = 0, False, ticks_ms()
     while True:
         began = ticks_ms()

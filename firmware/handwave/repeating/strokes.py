@@ -81,7 +81,7 @@ class Follower:
         return True
 
     def _swing(self, stream: Stream, end: int) -> None:
-        """By itself, as a call this long fills a frame."""
+        """A method of its own, so that only this call has too large a frame."""
         channels = 6 if stream.has_gyro else 3
         self.length = kernel.swing(
             0, 0, stream.ring, self._sums, self.swung, channels, end, self._width, self._faint

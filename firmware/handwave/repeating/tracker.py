@@ -143,6 +143,7 @@ class Tracker:
         self.wait = HOP
         self._elapsed = 0  # since the last window
         self._due = 0  # the time to the next event of a gesture that goes on
+        self._examined_ms = _NONE  # the start of the latest one-shot match
         self._run.gesture = self._rival.gesture = _NONE
         self._run.started = False
 
@@ -156,40 +157,41 @@ class Tracker:
         return self._run.started
 
     @property
-    def suspects(self) -> bool:
-        """Whether the latest motion may yet prove a repeating gesture."""
-        return self._rival.gesture != _NONE
-
-    @property
-    def undecided(self) -> bool:
-        """Whether a one-shot gesture just ended may yet prove a stroke of a repeating one.
-
-        Only slow strokes have calm enough between them to be cut apart.
-        """
-        rival = self._rival
-        return (
-            self.suspects and rival.follower.period > RATE_HZ and rival.idle < PAUSE_FRAMES * FRAME
-        )
-
-    @property
     def idle(self) -> int:
         """The samples since the last stroke of the gesture that is running."""
         return self._run.idle + self._elapsed
 
-    def claims(self, start_ms: int) -> bool:
-        """Whether motion that began then was a part of a repeating gesture."""
-        ago = (self._stream.clock - start_ms // SAMPLE_MS) & CLOCK_MASK
-        return self._run.gesture != _NONE and ago > self.idle
-
-    def advance(self, samples: int, look: bool) -> Event | None:
-        """With `look`, a window is judged now, however recent the last."""
+    def advance(self, samples: int) -> Event | None:
         self._elapsed += samples
         self.wait -= samples
-        if not self.wait:
-            self.wait = HOP
-        elif not look:
+        if self.wait:
             return None
+        self.wait = HOP
         return self._look()
+
+    def examine(self, one_shot: Event) -> Event | None:
+        """Judge a window now, once for each one-shot match, which may be a repeating stroke."""
+        if not one_shot.label or one_shot.start_ms == self._examined_ms:
+            return None
+        self._examined_ms = one_shot.start_ms
+        return self._look()
+
+    def claims(self, one_shot: Event) -> bool:
+        """Whether a one-shot match's middle, or a refusal's start, lay in a repeating gesture."""
+        at_ms = one_shot.start_ms + (one_shot.duration_ms >> 1 if one_shot.label else 0)
+        ago = (self._stream.clock - at_ms // SAMPLE_MS) & CLOCK_MASK
+        return self._run.gesture != _NONE and ago > self.idle
+
+    def may_claim(self, calm_followed: bool) -> bool:
+        """Whether a one-shot gesture that has just ended may yet prove a repeating one's stroke.
+
+        Only slow strokes have a calm between them.
+        """
+        rival = self._rival
+        if rival.gesture == _NONE:
+            return False
+        slow = rival.follower.period > RATE_HZ
+        return not calm_followed or (slow and rival.idle < PAUSE_FRAMES * FRAME)
 
     def finish(self) -> Event | None:
         """The samples have come to an end. Call it until it returns None."""

@@ -6,7 +6,8 @@ from machine import I2C, Pin
 from micropython import const
 
 from handwave.errors import HandwaveError
-from handwave.sensors.wiring import choose_pins
+from handwave.pins import checked, chip
+from handwave.sensors.settings import load
 
 _RISE_US = const(50)  # even on the chip's weak pull-ups
 _HALF_CLOCK_US = const(5)  # 100 kHz
@@ -50,6 +51,17 @@ class Bus:
             )
         _pulse(sda)  # with SCL high, a start and a stop
         return I2C(0, scl=scl, sda=sda, freq=400_000)
+
+
+def choose_pins(scl: "int | None" = None, sda: "int | None" = None) -> "tuple[int, int]":
+    """The pins given, or else those remembered on the board, or else the chip's usual ones."""
+    usual_scl, usual_sda = chip().i2c
+    remembered = load()
+    scl = remembered.get("scl", usual_scl) if scl is None else scl
+    sda = remembered.get("sda", usual_sda) if sda is None else sda
+    if scl == sda:
+        raise HandwaveError(f"scl and sda are both GPIO {scl}. Give each its own pin.")
+    return checked(scl, "sensor"), checked(sda, "sensor")
 
 
 def _pulse(pin: Pin) -> None:

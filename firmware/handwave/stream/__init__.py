@@ -3,13 +3,13 @@
 from array import array
 
 from handwave.kernels import stream as kernel
-from handwave.kernels.stream import store
+from handwave.kernels.stream import CLOCK_MASK, SLOTS, store
 from handwave.viper import const
 
 RATE_HZ = const(50)
 SAMPLE_MS = const(20)
 SAMPLE_BYTES = const(12)  # six big-endian counts, as the sensor's FIFO gives them
-_PIECE = const(128)
+_PIECE = const(128)  # halfwords that are cleared at a time
 
 
 class Stream:
@@ -22,7 +22,7 @@ class Stream:
         self._state = array("I", bytes(4 * kernel.STATE_WORDS))
         # The gyroscope's reading at rest on each axis, as a sum of LAG samples of the ring.
         self.gyro_zero = memoryview(self._state)[kernel.ZERO : kernel.ZERO + 3]
-        self.has_gyro = has_gyro
+        self.has_gyro = has_gyro  # a change takes effect after the next `gap`
         self.reset()
 
     def reset(self, clock: int = 0) -> None:
@@ -39,17 +39,17 @@ class Stream:
         """Take in `count` samples, from byte `at` of `samples`."""
         if at < 0 or count <= 0 or at + count * SAMPLE_BYTES > len(samples):
             raise ValueError("not whole samples")
-        self._state[kernel.HAS_GYRO] = self.has_gyro
         if not self.known:
             self._prime(samples, at)
         store(at, self._state, self.ring, samples, count, self.clock)
-        self.clock = self.clock + count & kernel.CLOCK_MASK
+        self.clock = self.clock + count & CLOCK_MASK
         count += self.known
-        self.known = count if count < kernel.SLOTS else kernel.SLOTS
+        self.known = count if count < SLOTS else SLOTS
 
     def _prime(self, samples: bytearray, at: int) -> None:
-        """Make up a past like the first sample, whose turn is a first guess at the offset."""
+        """Fill the ring's past with the first sample, and guess the gyroscope's offset from it."""
         state = self._state
+        state[kernel.HAS_GYRO] = self.has_gyro
         for axis in range(6):
             value = kernel.BIAS
             if axis < 3 or self.has_gyro:

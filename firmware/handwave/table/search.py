@@ -7,7 +7,7 @@ from handwave.table import DTW, FRAMES, WORDS, Templates, zeros
 
 
 def linked_beyond(count: int, metric: int, k: int) -> int:
-    """For `rank`. The Euclidean search is exact, and a few templates are quickly tried."""
+    """The `beyond` of `rank`. It drops no sketch in an exact search, or among few templates."""
     if metric == DTW and count > k * kernel.STRIDE:
         return kernel.LINKED_BEYOND + k * kernel.LINKED_EACH
     return kernel.FAR
@@ -43,7 +43,7 @@ class Search:
         if len(query) != WORDS:
             raise ValueError("not a template")
         kernel.sketch(0, self._work, query, 1, True)
-        if not self._rank(ceiling * kernel.SKETCH_SHARE_Q10 >> 10 if self._warps else ceiling):
+        if not self._rank(ceiling):
             return False
         kernel.spread(FRAMES if self._warps else WORDS, self._work, query)
         (kernel.warp if self._warps else kernel.scan)(
@@ -51,10 +51,12 @@ class Search:
         )
         return self.top[0] >> kernel.INDEX_BITS < kernel.FAR
 
-    def _rank(self, near: int) -> int:
-        """By itself, as a call this long fills a frame."""
+    def _rank(self, ceiling: int) -> int:
+        """A method of its own, as this call would make the frame of `find` too large."""
+        if self._warps:
+            ceiling = ceiling * kernel.SKETCH_SHARE_Q10 >> 10
         return kernel.rank(
-            near + kernel.SLACK,
+            ceiling + kernel.SLACK,
             self._sketches,
             len(self._owners),
             self._work,

@@ -7,11 +7,14 @@ from handwave.table import WORDS, Templates, zeros
 from handwave.viper import const
 
 MOST_TAKES = const(8)
-SHIFTS = (2, -2, 0)  # frames by which the mean take is caught late; each adds a template
+SHIFTS = (2, -2, 0)  # the takes' mean is kept as a template once for each of these lags, in frames
 
 
 def make_room(templates: Templates) -> None:
-    """Lengthen the board's arrays for a lesson's templates, so that they need not be copied."""
+    """Lengthen the board's arrays for a lesson's templates, so that they need not be copied.
+
+    Call it before the lesson's code is imported, which then fills the holes that this leaves.
+    """
     if templates.sketches:
         count = len(templates) + MOST_TAKES + len(SHIFTS)
         _lengthen(templates.words, count * WORDS)

@@ -3,7 +3,7 @@
 from array import array
 
 from handwave.errors import HandwaveError
-from handwave.kernels.search import FAR, INDEX_BITS
+from handwave.kernels.search import FAR, INDEX_BITS, INDEX_MASK
 from handwave.oneshot.features import MIN_MOTION, ONE_G, Features
 from handwave.oneshot.limits import limit_for, mean_roughness, profile_of
 from handwave.table import BACKGROUND, FRAMES, MAX_K, MAX_SAMPLES, WORDS, Table, Templates
@@ -17,8 +17,8 @@ LEAST_GRAVITY = ONE_G // 2  # takes with a smaller mean acceleration had gravity
 _START_SHARE = const(5)  # of the usual peak: a gesture at half the pace has a quarter of it
 _STOP_SHARE = const(100)
 _SLOWEST_Q4 = const(40)  # times the usual length; a second more is for the way from and to rest
-_KNOWN_REACH_Q4 = const(24)  # of its limit: more takes are taught when a gesture is being refused
-_CONFUSED_Q4 = const(20)  # of the distance to a fellow take, within which a rival is as near
+_KNOWN_REACH_Q4 = const(24)  # of its limit, as people add takes when a gesture gets refused
+_CONFUSED_Q4 = const(20)  # a rival within this much of the nearest fellow take's distance
 
 
 def _median(values: "list[int]") -> int:
@@ -53,7 +53,7 @@ def alike(
         limit = limit_for(table, mean_roughness([take])) * (8 + slack_q3) >> 3
         near = [match for match in finder.top if match >> INDEX_BITS <= limit]
         if len(near) >= len(most):
-            most = [takes[match & (1 << INDEX_BITS) - 1] for match in near]
+            most = [takes[match & INDEX_MASK] for match in near]
     return most
 
 
@@ -72,7 +72,7 @@ def learned(
     peak, length = _median([t.peak for t in takes]), _median([t.length for t in takes])
     fit_reach(settings, peak, length)
     if table.one_shot:
-        _check(table, label, takes, search)
+        _check_takes(table, label, takes, search)
         widen_reach(settings, table)
     limit = limit_for(settings, mean_roughness(takes))
     templates += [mean_template(templates, shift) for shift in SHIFTS]
@@ -90,19 +90,20 @@ def fit_reach(table: Table, peak: int, length: int) -> None:
 
 
 def set_levels(table: Table, peak: int) -> None:
+    """Set the motion at which a gesture of this usual peak starts and stops."""
     table.start_level = max(MIN_MOTION, (peak + _START_SHARE // 2) // _START_SHARE)
     table.stop_level = max(2, (peak + _STOP_SHARE // 2) // _STOP_SHARE)
 
 
 def widen_reach(settings: Table, table: Table) -> None:
-    """Let it also find with `settings` all that it finds with `table`."""
+    """Widen `settings` until they find every gesture that those of `table` find."""
     settings.start_level = min(settings.start_level, table.start_level)
     settings.stop_level = min(settings.stop_level, table.stop_level)
     settings.longest_samples = max(settings.longest_samples, table.longest_samples)
 
 
-def _check(table: Table, label: str, takes: "list[Features]", search: "type[Search]") -> None:
-    """Refuse takes that are unlike a known `label`, or that a new one shares with another."""
+def _check_takes(table: Table, label: str, takes: "list[Features]", search: "type[Search]") -> None:
+    """Refuse takes that are unlike their known `label`, or too like one other gesture."""
     finder = search(table.one_shot, table.metric, MAX_K)
     fellows = search(_packed(takes), table.metric, len(takes) + 1)
     named, confused = [], []
@@ -111,7 +112,7 @@ def _check(table: Table, label: str, takes: "list[Features]", search: "type[Sear
         fellows.find(take.words)
         distance = finder.top[0] >> INDEX_BITS
         fellow = fellows.top[1] >> INDEX_BITS  # the first is the take itself
-        owner = table.one_shot.owners[finder.top[0] & (1 << INDEX_BITS) - 1]
+        owner = table.one_shot.owners[finder.top[0] & INDEX_MASK]
         if distance <= table.limits[owner] * _KNOWN_REACH_Q4 >> 4:
             named.append(table.labels[owner])
         if distance < fellow * _CONFUSED_Q4 >> 4 and fellow < FAR:

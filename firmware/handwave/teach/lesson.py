@@ -15,15 +15,17 @@ from handwave.viper import collect, const
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
     from handwave.table.search import Search
 
-_MOST_SLACK_Q3 = const(6)
+_MOST_SLACK_Q3 = const(6)  # eighths by which the limit widens, at most, as a lesson drags on
 
 
 class Editor:
-    """`use` gets the pipeline to go on with: the old one, unless a new table runs and is saved."""
+    """Replaces a pipeline with one for a changed table, and saves that table at `path`.
+
+    It hands `use` the pipeline to go on with, which is the old one if anything fails.
+    """
 
     def __init__(
         self,
@@ -34,9 +36,6 @@ class Editor:
     ) -> None:
         self.pipeline, self.search, self._path, self._use = pipeline, search, path, use
 
-    def teach(self, *arguments: "Any") -> "Lesson":
-        return Lesson(self, *arguments)
-
     def forget(self, label: str) -> None:
         table = self.pipeline.table
         if (label := spelled(label, table.labels)) not in table.labels:
@@ -44,6 +43,7 @@ class Editor:
         self.adopt(lambda: without(table, label))
 
     def adopt(self, make: "Callable[[], Table]") -> None:
+        """Go on with the table from `make`, which is called here so that it may fail too."""
         old = self.pipeline
         try:
             collect()
@@ -74,22 +74,27 @@ class Lesson:
     ) -> None:
         table, stream = editor.pipeline.table, editor.pipeline.stream
         self.label = spelled(label, table.labels)
-        _check(table, self.label, takes)
+        _check_request(table, self.label, takes)
         self._editor, self._takes, self._on_take = editor, takes, on_take
         self._seen: list[Features] = []
         self._shown = 0
-        self._draft = draft = settings_of(table)
+        self._draft = draft = settings_of(table)  # the settings by which takes are cut
         if not table.labels:
             draft.has_gyro = stream.has_gyro = int(has_gyro)
+            stream.gap()
         widen_reach(draft, Table())  # the new gesture may be gentler than any so far
         draft.longest_samples = MAX_SAMPLES
         marks = editor.pipeline.marks
-        self.marks = type(marks)(draft, stream) if marks else None
-        self._cuts = self.marks or Pauses(draft, stream)
+        self._marks = type(marks)(draft, stream) if marks else None  # an import would cost RAM
+        self._cuts = self._marks or Pauses(draft, stream)
 
     @property
     def wait(self) -> int:
         return self._cuts.wait
+
+    def mark(self, held: bool) -> None:
+        if self._marks:
+            self._marks.mark(held)
 
     def gap(self) -> None:
         self._cuts.stream.gap()
@@ -135,6 +140,7 @@ class Lesson:
         return True
 
     def _still_wanted(self) -> int:
+        """How many more takes it needs. Once that is none, it has replaced the table."""
         editor, draft, good = self._editor, self._draft, self._seen
         table = editor.pipeline.table
         if not table.one_shot:
@@ -159,7 +165,7 @@ class Lesson:
         return 0
 
 
-def _check(table: Table, label: str, takes: int) -> None:
+def _check_request(table: Table, label: str, takes: int) -> None:
     known = label in table.labels
     fewest = 1 if known else table.k // 2 + 1  # fewer could never win the vote
     if not (isinstance(takes, int) and fewest <= takes <= MOST_TAKES):

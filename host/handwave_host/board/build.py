@@ -103,7 +103,9 @@ def _compiled(kind: str, paths: Iterable[Path], root: Path, architecture: str) -
         for name, source in sources.items():
             target = (folder / name).with_suffix(".mpy")
             target.parent.mkdir(parents=True, exist_ok=True)
-            if complaint := _compile(source, name, target, architecture):
+            # Tracebacks give the module's name, which a board keeps in RAM anyway, and not a path.
+            module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            if complaint := _compile(source, module, target, architecture):
                 raise HandwaveError(
                     f"mpy-cross cannot compile {name} for {architecture}: {complaint}"
                 )

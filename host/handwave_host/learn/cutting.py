@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from handwave import offline
+from handwave.oneshot.candidates import LEAD
 from handwave.oneshot.features import MIN_MOTION, Features
 from handwave.oneshot.pauses import Pauses
 from handwave.table import MAX_SAMPLES, Table
 from handwave.teach.fitting import set_levels
 from handwave_host.learn.features import HostFeatures
 from handwave_host.learn.measuring import blank_table
-from handwave_host.learn.motifs import LEAD, Span, cores, performances, take_motion
+from handwave_host.learn.motifs import Span, cores, performances, take_motion
 from handwave_host.learn.motion import BulkStream
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.learn.windows import is_repeating

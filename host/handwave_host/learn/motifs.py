@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from handwave.kernels.describe import roughness
-from handwave.oneshot.candidates import Candidates
+from handwave.oneshot.candidates import LEAD, Candidates
 from handwave.oneshot.limits import limit_for
 from handwave.stream import RATE_HZ, SAMPLE_BYTES, Stream
 from handwave.table import Table
@@ -27,7 +27,6 @@ Span = tuple[int, int]
 """The first sample and the one after the last, at the board's rate."""
 
 _SHORTEST, _LONGEST = RATE_HZ // 4, 4 * RATE_HZ
-LEAD = 3  # samples before a stretch's first hump, as on the board
 _HOP = RATE_HZ  # samples at a time, so that the ring still holds the longest candidate
 _FLOOR, _HIGHEST_FLOOR = 1.7, 0.25  # times the motion's lower quartile, and its 95th percentile
 _NEAR = 1.5  # no other gesture competes, so a performance may lie well beyond the limit

@@ -112,13 +112,13 @@ def _offsets(first: list[int], turns: list[list[int]]) -> list[tuple[int, int, i
     """A small rate of turn that holds steady is the offset. Until then, the first is a guess."""
     x, y, z = (turn if abs(turn) <= MAX_OFFSET else 0 for turn in first)
     offset, steady, is_known = (x, y, z), 0, False
-    offsets, (x, y, z), within = [offset], first, kernel._STEADY_WITHIN
+    offsets, (x, y, z), within = [offset], first, kernel.STEADY_WITHIN
     for dx, dy, dz in turns:
         dx, dy, dz = dx - x, dy - y, dz - z
         x, y, z = x + (dx >> 2), y + (dy >> 2), z + (dz >> 2)
         if abs(dx) + abs(dy) + abs(dz) >= within or max(x, y, z, -x, -y, -z) > MAX_OFFSET:
             offset, steady = offset if is_known else (0, 0, 0), 0
-        elif steady < kernel._STEADY_SUMS:
+        elif steady < kernel.STEADY_SUMS:
             steady += 1
         else:
             offset, is_known = (x, y, z), True
