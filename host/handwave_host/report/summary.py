@@ -152,6 +152,8 @@ def _gestures(found: Evaluation) -> Iterator[str]:
 
 
 def _strictness(found: Evaluation) -> Iterator[str]:
+    if not found.strictness:
+        return
     takes = counted(found.strictness[0].score.takes, "take")
     yield f"Each strictness, on {takes} given their ends:"
     yield "  Strictness   Right   Wrong  Untaught refused  False an hour"

@@ -9,8 +9,9 @@ from typing import Any
 
 from handwave.errors import HandwaveError
 from handwave_host import progress
-from handwave_host.learn import train
-from handwave_host.learn.evaluation import Evaluation, evaluate
+from handwave_host.learn.evaluation import Evaluation, Trials
+from handwave_host.learn.sorting import sort_takes
+from handwave_host.learn.training import learn
 from handwave_host.recordings import Library
 from handwave_host.recordings.folder import Contents, digest, fingerprint
 from handwave_host.report import summary
@@ -84,13 +85,16 @@ class Trainer:
         training = None
         try:
             if counts:
-                training = train(takes)
+                material = sort_takes(takes)
+                training = learn(material, strictness=self._file.strictness)
                 self._file.offer(training.table)
                 self._trained, self._done = job, ""
                 found["advice"] = [*map(self._library.told, training.advice)]
                 for label in rows.keys() & training.table.labels:
                     rows[label]["kind"] = kind_of(training.table, label)
-                evaluation = evaluate(takes, quick=True, strictness=self._file.strictness)
+                trials = Trials(material, training)
+                trials.try_each_strictness()
+                evaluation = trials.found
                 self.suspects |= {s.take.id: s.take for s in evaluation.suspects[:_MOST_SUSPECTS]}
                 found |= _figures(evaluation)
                 found["advice"] = [*map(self._library.told, evaluation.advice)]

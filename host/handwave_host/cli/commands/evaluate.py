@@ -28,7 +28,9 @@ def share(text: str) -> float:
     metavar="PERCENT",
     help="Fail if the accuracy is lower: 90, 90% or 0.9. A refused take counts as a miss.",
 )
-@click.option("--quick", is_flag=True, help="Do not try other table sizes.")
+@click.option(
+    "--quick", is_flag=True, help="Do not try untaught gestures, or other strictnesses and sizes."
+)
 @options.mirrored
 @options.as_json
 def command(

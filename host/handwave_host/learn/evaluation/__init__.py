@@ -2,6 +2,6 @@
 
 from handwave_host.learn.evaluation.results import Evaluation
 from handwave_host.learn.evaluation.suspects import Suspect
-from handwave_host.learn.evaluation.trials import evaluate
+from handwave_host.learn.evaluation.trials import Trials, evaluate
 
-__all__ = ["Evaluation", "Suspect", "evaluate"]
+__all__ = ["Evaluation", "Suspect", "Trials", "evaluate"]

@@ -45,7 +45,6 @@ def advise(found: Evaluation, widespread: Mapping[str, list[Suspect]]) -> Iterat
     yield from _more_takes(found)
     yield from _not_found(found)
     yield from _background(found)
-    yield from _larger_table(found)
 
 
 def _named(labels: Collection[str]) -> str:
@@ -126,7 +125,7 @@ def _background(found: Evaluation) -> Iterator[str]:
         yield "Record more background: so little cannot show that false triggers are rare."
 
 
-def _larger_table(found: Evaluation) -> Iterator[str]:
+def larger_table(found: Evaluation) -> Iterator[str]:
     """Only a gain beyond the uncertainty of the present size is worth the flash."""
     table = found.training.table
     now = table.template_count

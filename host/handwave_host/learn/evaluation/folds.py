@@ -80,6 +80,10 @@ def split(takes: Sequence[Take]) -> Split:
     return Split(folds, levels)
 
 
+def without_background(takes: Sequence[Take]) -> list[Take]:
+    return [take for take in takes if take.label != BACKGROUND]
+
+
 def _parts(take: Take) -> list[Take]:
     pieces = zip(*(np.array_split(a, _PARTS) for a in (take.times_s, take.samples)), strict=True)
     return [

@@ -56,6 +56,10 @@ class Score:
         return max(0, (middle - half) / (count + _Z**2)), min(1, (middle + half) / (count + _Z**2))
 
 
+def _refused(answers: Sequence[Answer]) -> float | None:
+    return Score.of(answers).refused / len(answers) if answers else None
+
+
 def _by_fold(answers: Sequence[Answer]) -> dict[int, Score]:
     folds = sorted({answer.fold for answer in answers})
     return {fold: Score.of([a for a in answers if a.fold == fold]) for fold in folds}
@@ -105,7 +109,7 @@ class Setting:
 
     @property
     def untaught_refused(self) -> float | None:
-        return Score.of(self.untaught).refused / len(self.untaught) if self.untaught else None
+        return _refused(self.untaught)
 
 
 @dataclass
@@ -119,6 +123,7 @@ class Evaluation:
     left_out: dict[str, int]
     """How many takes were not scored: unlabelled, duplicate, unusable and single."""
     answers: list[Answer] = field(default_factory=list)
+    background: Background | None = None
     suspects: list[Suspect] = field(default_factory=list)
     strictness: list[Setting] = field(default_factory=list)
     sizes: list[Size] = field(default_factory=list)
@@ -177,20 +182,12 @@ class Evaluation:
         return found
 
     @property
-    def _chosen(self) -> Setting:
-        return self.strictness[self.training.table.strictness]
-
-    @property
-    def background(self) -> Background | None:
-        return self._chosen.background
-
-    @property
     def untaught(self) -> list[Answer]:
-        return self._chosen.untaught
+        return self.strictness[self.training.table.strictness].untaught if self.strictness else []
 
     @property
     def untaught_refused(self) -> float | None:
-        return self._chosen.untaught_refused
+        return _refused(self.untaught)
 
     def as_dict(self) -> dict[str, Any]:
         """All the figures, as plain data for JSON. Shares run from 0 to 1."""

@@ -69,7 +69,7 @@ def test_the_headline_counts_a_gesture_that_the_board_would_not_find(takes):
 def test_each_strictness_shows_what_it_gains_and_costs():
     labels = ["circle", "small_circle", "letter_d", "arch", "letter_a", "check"]
     takes = make_takes(labels, 5, rate_hz=50, conditions=Conditions(variation=2.5))
-    found = evaluate(takes, quick=True, strictness="high")
+    found = evaluate(takes, strictness="high")
     off, low, normal, high = found.strictness
     assert (off.score.refused, off.untaught_refused) == (0, 0)
     assert 0 < low.untaught_refused < normal.untaught_refused < high.untaught_refused
