@@ -1,6 +1,5 @@
 """What the deployed firmware and table cost on a board, by its own clock."""
 
-import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -56,7 +55,7 @@ def bench(
 
     Each is a gesture with rest around it, such as `handwave_host.sim.gestures.make_takes` gives.
     """
-    motions = [fifo_bytes(take) for take in takes]
+    motions = [bytes(fifo_bytes(take)) for take in takes]
     choice = SensorChoice.of(scl, sda, sensor)
     with connect(port, say) as board:
         system = board.system
@@ -67,7 +66,7 @@ def bench(
         found = board.call("hw_bench.start", TABLE, scl, sda)
         bursts = []
         for motion in motions:
-            bursts += board.call("hw_bench.run", base64.b64encode(motion).decode())
+            bursts += board.call("hw_bench.run", data=motion)
     if not found["read_samples"]:
         raise HandwaveError(f"The sensor on {board.port} gave no samples. Run `handwave doctor`.")
     plain = [(us, count) for us, count, named in bursts if not named]

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 import mpy_cross
 
@@ -94,20 +95,33 @@ def complaint_about(source: bytes, name: str) -> str:
         return _compile(source, name, Path(folder, "out.mpy"), "xtensawin")
 
 
+class _Source(NamedTuple):
+    """All that decides what a file is compiled to."""
+
+    path: str
+    module: str
+    """For tracebacks. A board has a module's name in RAM anyway, but not its path."""
+    text: bytes
+
+    @classmethod
+    def read(cls, path: Path, root: Path) -> "_Source":
+        name = path.relative_to(root).as_posix()
+        module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        return cls(name, module, path.read_bytes())
+
+
 def _compiled(kind: str, paths: Iterable[Path], root: Path, architecture: str) -> Path:
     """A folder with each of `paths` compiled, in its place under `root`."""
-    sources = {path.relative_to(root).as_posix(): path.read_bytes() for path in sorted(paths)}
-    digest = hashlib.sha256(repr((version("mpy-cross"), sources)).encode()).hexdigest()
+    files = [_Source.read(path, root) for path in sorted(paths)]
+    digest = hashlib.sha256(repr((version("mpy-cross"), files)).encode()).hexdigest()
 
     def fill(folder: Path) -> None:
-        for name, source in sources.items():
-            target = (folder / name).with_suffix(".mpy")
+        for file in files:
+            target = (folder / file.path).with_suffix(".mpy")
             target.parent.mkdir(parents=True, exist_ok=True)
-            # Tracebacks give the module's name, which a board keeps in RAM anyway, and not a path.
-            module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-            if complaint := _compile(source, module, target, architecture):
+            if complaint := _compile(file.text, file.module, target, architecture):
                 raise HandwaveError(
-                    f"mpy-cross cannot compile {name} for {architecture}: {complaint}"
+                    f"mpy-cross cannot compile {file.path} for {architecture}: {complaint}"
                 )
 
     return cached_folder(f"{kind}/{architecture}-{digest[:16]}", fill)

@@ -6,19 +6,17 @@
             ...
 
 The modules in `onboard` are lent to the board's RAM when they are first called. Arguments and
-results travel as JSON, so text is never run as code.
+results travel as JSON, so text is never run as code. One more argument, `data`, may be bytes.
 """
 
 import base64
 import errno
-import hashlib
 import json
 import re
 import struct
 import threading
-import time
 import zlib
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,15 +30,20 @@ from handwave_host.board import build
 from handwave_host.board.imports import firmware_needed_by, neighbours_needed_by
 from handwave_host.board.onboard.hw_paths import PACKAGE
 from handwave_host.board.prompts import Say, unheard
-from handwave_host.board.repl import KNOCK_S, PATIENCE_S, REBOOT, Repl, reach
+from handwave_host.board.repl import BOOT_S, END, PATIENCE_S, REBOOT, Repl, reach
 from handwave_host.text import shown
 
-_MESSAGE = re.compile(rb"@hw ([0-9a-f]{8}) (.*?)\r?\n")
+_MESSAGE = re.compile(rb"@hw (?P<crc>[0-9a-f]{8}) (?P<json>.*?)\r?\n")
 _FRAME = re.compile(r'^  File "(.*)", line (\d+)', re.MULTILINE)
 _LENT = "/.lent/"  # where hw_server keeps what it is lent
-_CHUNK = 1536  # bytes in one call, whose text must fit a small heap several times over
-# The pause lets the answer out. Ctrl-C is off, so that the next command cannot forestall the reset.
-_RESET = b"import machine, micropython, time\nmicropython.kbd_intr(-1)\ntime.sleep_ms(%d)\n%s"
+_WINDOW_BITS = 12  # to unpack `data` takes 4 kB of the board's heap
+_PIECE_BYTES = 1 << _WINDOW_BITS  # in one call, whose text must fit a small heap several times over
+
+# A program's watchdog outlives the program. It cannot be stopped, but it can be made patient.
+_CALM_WATCHDOG = b"import machine\nmachine.WDT(timeout=60000)"
+# Ctrl-C is off meanwhile, so that the next command cannot forestall the reset.
+_BEFORE_RESET = "import machine, micropython, time\nmicropython.kbd_intr(-1)\ntime.sleep_ms({})\n"
+_UART_DRAIN_MS, _USB_DRAIN_MS = 20, 100  # for the board's answer to get out before it resets
 
 
 class ConnectionLost(HandwaveError):
@@ -100,13 +103,14 @@ class System:
 
 
 class Connection:
-    """To a board whose program is stopped. Get one from `connect`."""
+    """The link to a board whose program is stopped. Get one from `connect`."""
 
     def __init__(self, repl: Repl) -> None:
         self.port, self.repl = repl.port, repl
         self.damaged_lines = 0
         """Messages dropped for a wrong checksum."""
-        self._stopped, self._busy = True, False
+        self._is_restarted = False
+        self._is_at_prompt = True
         self._lent: set[str] = set()
         self._loaded: set[str] = set()
 
@@ -114,8 +118,15 @@ class Connection:
     def system(self) -> System:
         return System(*self.call("describe"))
 
-    def call(self, function: str, *arguments: object, patience_s: float = PATIENCE_S) -> Any:
-        results = self._run(self._request(function, arguments, stream=False), patience_s)
+    def call(
+        self,
+        function: str,
+        *arguments: object,
+        data: bytes | None = None,
+        patience_s: float = PATIENCE_S,
+    ) -> Any:
+        """The result of a function on the board. `data`, if given, becomes its last argument."""
+        results = self._run(self._request(function, arguments, data=data), patience_s)
         if not results:
             raise HandwaveError(f"The link to {self.port} garbles data. Try another cable.")
         return results[0]
@@ -127,10 +138,7 @@ class Connection:
 
         It may be abandoned: the next use of the connection interrupts it.
         """
-        request = self._request(function, arguments, stream=True)
-        for kind, value in self._messages(request, patience_s):
-            if kind == "item":
-                yield value
+        yield from self._values(self._request(function, arguments, is_stream=True), patience_s)
 
     def load(self, module: str) -> None:
         """Import a module of `onboard` there. A call to one of its functions does so by itself."""
@@ -145,21 +153,16 @@ class Connection:
         files = build.firmware_files(self.system.architecture)
         names = firmware_needed_by(build.ONBOARD / f"{module}.py")
         # What is deployed already need not cross the cable, which takes seconds.
-        deployed = self.call("hw_files.digests", *(f"{PACKAGE}/{name}" for name in names))
-        for name in names:
-            if deployed.get(f"{PACKAGE}/{name}") == hashlib.sha256(files[name]).hexdigest():
-                self.call("lend_from_flash", f"/handwave/{name}", f"{PACKAGE}/{name}")
-            else:
-                self.lend(f"handwave/{name}", files[name])
+        checksums = {name: zlib.crc32(files[name]) for name in names}
+        for name in self.call("lend_from_flash", PACKAGE, checksums):
+            self.lend(f"handwave/{name}", files[name])
 
     def lend(self, name: str, data: bytes) -> None:
         """Make the file `name` importable, from the board's RAM."""
-        if not self._lent:
-            self.call("open_ram_folder")
         if name not in self._lent:
             self._lent.add(name)
-            for chunk in chunks(data):
-                self.call("lend", f"/{name}", chunk)
+            for piece in pieces(data):
+                self.call("lend", f"/{name}", data=piece)
 
     def pause(self) -> None:
         """End an abandoned stream now, since a board waits for no reader."""
@@ -168,67 +171,75 @@ class Connection:
 
     def start_afresh(self) -> None:
         """Empty the board's RAM, of its program and of all that it was lent."""
-        # First of all, since a watchdog may be about to fire.
         with suppress(BoardError):  # the program may have left no RAM even for this
-            self._run(b"import machine\nmachine.WDT(timeout=60000)")
-        self._busy = True
+            self._run(_CALM_WATCHDOG)  # first of all, since it may be about to fire
+        self._is_at_prompt = False
         with self._guarded():
             self.repl.soft_reset()
-        self._busy, self._lent, self._loaded = False, set(), set()
+        self._is_at_prompt, self._lent, self._loaded = True, set(), set()
         self._run((build.ONBOARD / "hw_server.py").read_bytes())
 
-    def restart(self, how: bytes = b"machine.reset()", within_s: float = KNOCK_S / 2) -> None:
-        """Reset the board, which starts its program and ends our watchdog."""
-        if self._stopped:
-            self._start(_RESET % (100 if self.repl.native_usb else 20, how))
-            self._stopped = False
+    def restart(self, code: str = "machine.reset()", within_s: float = BOOT_S) -> None:
+        """Reset the board by `code`, once. That starts its program and ends our watchdog."""
+        if not self._is_restarted:
+            drain_ms = _USB_DRAIN_MS if self.repl.native_usb else _UART_DRAIN_MS
+            self._start((_BEFORE_RESET.format(drain_ms) + code).encode())
+            self._is_restarted = True
             self.repl.await_reboot(within_s)
 
-    def _request(self, function: str, arguments: tuple[object, ...], stream: bool) -> bytes:
+    def _request(
+        self,
+        function: str,
+        arguments: tuple[object, ...],
+        is_stream: bool = False,
+        data: bytes | None = None,
+    ) -> bytes:
         if (module := function.partition(".")[0]) in build.ONBOARD_MODULES:
             self.load(module)
         # MicroPython's JSON does not join escaped surrogates, so text goes as UTF-8.
-        text = json.dumps(arguments, ensure_ascii=False).encode()
-        return f"serve({function},{text!r},{stream})".encode()
+        text = json.dumps(arguments, ensure_ascii=False, separators=(",", ":")).encode()
+        more = "" if data is None else f",{_packed(data)!r}"
+        return f"serve({function},{text!r},{is_stream}{more})".encode()
 
     def _run(self, code: bytes, patience_s: float = PATIENCE_S) -> list[Any]:
-        return [value for _, value in self._messages(code, patience_s)]
+        return list(self._values(code, patience_s))
 
     def _start(self, code: bytes) -> None:
         with self._guarded():
-            if self._busy:
+            if not self._is_at_prompt:
                 self.repl.interrupt()
-            self._busy = True
+            self._is_at_prompt = False
             self.repl.exec_raw_no_follow(code)
 
-    def _messages(self, code: bytes, patience_s: float) -> Iterator[tuple[str, Any]]:
+    def _values(self, code: bytes, patience_s: float) -> Iterator[Any]:
+        """Run `code`, and yield the values that it sends. What else it prints is passed over."""
         self._start(code)
-        failure = None
-        deadline = time.monotonic() + patience_s
-        while not (line := self._read(b"\n", b"\x04", deadline=deadline)).endswith(b"\x04"):
+        failure, now = None, self.repl.stopwatch.seconds
+        deadline = now() + patience_s
+        while not (line := self._read(b"\n", END, within_s=deadline - now())).endswith(END):
             message = _MESSAGE.search(line)
-            if message and zlib.crc32(message[2]) == int(message[1], 16):
-                kind, value = json.loads(message[2])
+            if message and zlib.crc32(message["json"]) == int(message["crc"], 16):
+                kind, value = json.loads(message["json"])
                 if kind == "error":
                     failure = BoardError(self.port, *value)
                 else:
-                    yield kind, value
-                deadline = time.monotonic() + patience_s
+                    yield value
+                deadline = now() + patience_s
             elif REBOOT in line:
                 raise self._lost("was reset")
             elif b"@hw" in line:
                 self.damaged_lines += 1
-        traceback = self._read(b"\x04", deadline=deadline)[:-1].decode(errors="replace").strip()
-        self._busy = False
-        if traceback:
+        uncaught = self._read(END, within_s=PATIENCE_S).removesuffix(END)
+        self._is_at_prompt = True
+        if traceback := uncaught.decode(errors="replace").strip():
             kind, _, text = traceback.splitlines()[-1].partition(": ")
             raise BoardError(self.port, kind, text, traceback)
         if failure:
             raise failure
 
-    def _read(self, *endings: bytes, deadline: float) -> bytes:
+    def _read(self, *endings: bytes, within_s: float) -> bytes:
         with self._guarded():
-            data = self.repl.receive(*endings, within_s=deadline - time.monotonic())
+            data = self.repl.receive(*endings, within_s=within_s)
         if data is None:
             raise self._lost("stopped answering")
         return data
@@ -271,8 +282,11 @@ def connect(
         board.restart()
 
 
-def chunks(data: bytes, unit: int = 1, pack: Callable[[bytes], bytes] = bytes) -> list[str]:
-    """`data` in base64, in pieces of whole units that suit a small heap. There is always one."""
-    size = _CHUNK // unit * unit
-    starts = range(0, max(len(data), 1), size)
-    return [base64.b64encode(pack(data[at : at + size])).decode() for at in starts]
+def pieces(data: bytes) -> list[bytes]:
+    """`data`, cut to suit a call on a board with a small heap. There is always one piece."""
+    return [data[at : at + _PIECE_BYTES] for at in range(0, max(len(data), 1), _PIECE_BYTES)]
+
+
+def _packed(data: bytes) -> bytes:
+    """Compressing saves a third of the firmware's bytes, and so seconds at 115200 baud."""
+    return base64.b64encode(zlib.compress(data, zlib.Z_BEST_COMPRESSION, _WINDOW_BITS))

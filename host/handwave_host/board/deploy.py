@@ -9,10 +9,7 @@ from handwave.table import Table, hwt
 from handwave_host.board.connection import Connection, ConnectionLost, connect
 from handwave_host.board.install import PASSWORDS_FILE, install
 from handwave_host.board.install import Deployment as Deployment
-from handwave_host.board.onboard.hw_paths import (
-    PROGRAM,
-    TABLE,
-)
+from handwave_host.board.onboard.hw_paths import PROGRAM, TABLE
 from handwave_host.board.passwords import passwords_for
 from handwave_host.board.program import read_program, watch_start
 from handwave_host.board.prompts import Say, unheard
@@ -55,31 +52,38 @@ def deploy(
     choice = SensorChoice.of(scl, sda, sensor)
 
     def attempt(port: str | None) -> Deployment:
-        result = Deployment(port or "")
-        tell = say if say is unheard or len(ports) < 2 else lambda text: say(f"{port}: {text}")
-        try:
-            with connect(port, tell) as board:
-                result.port = port or board.port
-                install(board, files, choice, result)
-                if PROGRAM in files or (result.own_program and TABLE in result.copied):
-                    source = files[PROGRAM] if PROGRAM in files else download(board, PROGRAM)
-                    result.notes += doubts_about(source, table.labels)
-                _start(board, PROGRAM in files, result)
-        except ConnectionLost as error:
-            result.error = f"{error} It holds the old firmware and table or the new, whole."
-        except NoPrompt as error:
-            result.port, result.error = port or error.port, str(error)
-        except HandwaveError as error:
-            if not result.port:
-                raise
-            result.error = str(error)
-        return result
+        is_one_of_many = len(ports) > 1 and say is not unheard
+        tell = (lambda text: say(f"{port}: {text}")) if is_one_of_many else say
+        return _deploy_to(port, files, table.labels, choice, tell)
 
     ports = list(dict.fromkeys(ports))
     if len(ports) < 2:  # in this thread, where progress is shown and Ctrl-C arrives
         return [attempt(ports[0] if ports else None)]
     with ThreadPoolExecutor(len(ports)) as pool:
         return list(pool.map(attempt, ports))
+
+
+def _deploy_to(
+    port: str | None, files: dict[str, bytes], labels: list[str], choice: SensorChoice, say: Say
+) -> Deployment:
+    result = Deployment(port or "")
+    try:
+        with connect(port, say) as board:
+            result.port = port or board.port
+            install(board, files, choice, result)
+            if PROGRAM in files or (result.own_program and TABLE in result.copied):
+                source = files[PROGRAM] if PROGRAM in files else download(board, PROGRAM)
+                result.notes += doubts_about(source, labels)
+            _start(board, PROGRAM in files, result)
+    except ConnectionLost as error:
+        result.error = f"{error} It holds the old firmware and table or the new, whole."
+    except NoPrompt as error:
+        result.port, result.error = port or error.port, str(error)
+    except HandwaveError as error:
+        if not result.port:  # there is no board to give a result for
+            raise
+        result.error = str(error)
+    return result
 
 
 def _table_bytes(table: Table) -> bytes:

@@ -3,9 +3,10 @@
 import io
 import itertools
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from handwave.errors import HandwaveError
 from handwave.sensors import RATE_HZ, SAMPLE_BYTES
@@ -32,6 +33,19 @@ TAKE_BYTES = 3 * SECOND_BYTES
 _RECORDER = build.ONBOARD / "hw_recorder.py"
 _RESERVE = 32 * 1024  # stays free, so that main.py can be put back
 _LAST_ROOM = 8 * 1024  # the longest entry may not have fitted in this
+
+
+class _Entry(NamedTuple):
+    """What the board's recorder has written at one time."""
+
+    head: dict[str, Any]
+    data: bytes
+
+    def burst(self) -> Burst:
+        samples = bytearray(self.data)
+        Mounting(self.head["mounting"]).turn(samples, len(samples) // SAMPLE_BYTES)
+        first, has_gyro = self.head.get("first", 0), self.head.get("has_gyro", True)
+        return Burst(first, bytes(samples), has_gyro=has_gyro)
 
 
 def record_to_flash(
@@ -102,7 +116,8 @@ def fetch_takes(
         for take in found:
             if take.id not in known:
                 warn(take, say)
-                kept += [take] if not review or review(take) else []
+                if not review or review(take):
+                    kept.append(take)
         kept = file.add(kept)
         board.call("hw_recorder_setup.forget_takes", patience_s=FLASH_S + len(paths))
         board.call("hw_recorder_setup.stop", patience_s=FLASH_S)
@@ -130,30 +145,22 @@ def takes_in(files: list[bytes], say: Say) -> list[Take]:
         ) from error
 
 
-def _entries(data: bytes) -> Iterator[tuple[dict[str, Any], bytes]]:
-    """Each head and its samples. A head without a size is followed by nothing else."""
+def _entries(data: bytes) -> Iterator[_Entry]:
+    """A head without a size, as version 0.1.0 wrote it, has the rest of its file."""
     file = io.BytesIO(data)
     while line := file.readline():
         head = json.loads(line)
-        yield head, file.read(head.get("size", -1))
+        yield _Entry(head, file.read(head.get("size", -1)))
 
 
-def _takes(entries: list[tuple[dict[str, Any], bytes]], say: Say) -> list[Take]:
-    dropped = [head["dropped"] for head, _ in entries if "dropped" in head]
-    for reason in dict.fromkeys(dropped):
-        say(f"The board dropped {counted(dropped.count(reason), 'gesture')}: {reason}")
+def _takes(entries: list[_Entry], say: Say) -> list[Take]:
+    dropped = Counter(entry.head["dropped"] for entry in entries if "dropped" in entry.head)
+    for reason, count in dropped.items():
+        say(f"The board dropped {counted(count, 'gesture')}: {reason}")
+    recorded = (entry for entry in entries if entry.data)
     takes = []
-    for _, group in itertools.groupby(
-        (entry for entry in entries if entry[1]), lambda entry: entry[0].get("stream", object())
-    ):
-        pieces = list(group)
-        take = joined([_burst(head, data) for head, data in pieces])
-        notes = pieces[0][0]
-        takes.append(replace(take, **{name: notes.get(name, "") for name in vars(Notes())}))
+    # The entries of a stream belong together, and any other is a take by itself.
+    for _, (first, *rest) in itertools.groupby(recorded, lambda e: e.head.get("stream", object())):
+        notes = {name: first.head.get(name, "") for name in vars(Notes())}
+        takes.append(replace(joined([entry.burst() for entry in (first, *rest)]), **notes))
     return takes
-
-
-def _burst(head: dict[str, Any], data: bytes) -> Burst:
-    samples = bytearray(data)
-    Mounting(head["mounting"]).turn(samples, len(samples) // SAMPLE_BYTES)
-    return Burst(head.get("first", 0), bytes(samples), has_gyro=head.get("has_gyro", True))

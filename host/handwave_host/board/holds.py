@@ -14,7 +14,7 @@ HOLD_S = 2.0
 _STEADY_G = 0.12  # about 7° of tilt, and more than a hand trembles
 _LEFT_G = 0.35  # about 20°: a pose must be left this far before it counts as taken up again
 _SAME_G = 0.77  # about 45°: a hold further from the first is the device put down between takes
-_START_S = 0.5
+_START_S = 0.5  # of stillness, which shows how the device lies at the start
 
 ELSEWHERE = "That was not kept, since it is another posture than the first take's."
 
@@ -28,7 +28,7 @@ class HoldCutter:
     def __init__(self) -> None:
         self._recent: list[Burst] = []
         self._rest_g: NDArray[np.float32] | None = None
-        self._pose_g: np.ndarray | None = None
+        self._pose_g: NDArray[np.float32] | None = None
         self._has_left = False
 
     @property
@@ -41,26 +41,29 @@ class HoldCutter:
         return self._has_left
 
     def feed(self, burst: Burst) -> list[Take | str]:
-        wanted = RATE_HZ * (HOLD_S if self.ready else _START_S)
-        self._recent = [*(() if burst.lost else self._recent), burst]
         if self._rest_g is not None and not self._has_left:
             away_g = np.linalg.norm(burst.samples[:, :3] - self._rest_g, axis=1)
-            self._has_left, self._recent = bool((away_g > _LEFT_G).any()), []
+            self._has_left = bool((away_g > _LEFT_G).any())
             return []
-        if burst.end - self._recent[0].first < wanted:
+        hold = self._steady(burst, HOLD_S if self.ready else _START_S)
+        if hold is None:
             return []
+        was_ready, mean_g = self.ready, hold.samples[:, :3].mean(axis=0)
+        self._rest_g, self._has_left, self._recent = mean_g, False, []
+        if not was_ready:
+            return []
+        if self._pose_g is None:
+            self._pose_g = mean_g
+        return [ELSEWHERE if np.linalg.norm(mean_g - self._pose_g) > _SAME_G else hold]
+
+    def _steady(self, burst: Burst, seconds: float) -> Take | None:
+        """The `seconds` that end with `burst`, if the device was held still in them."""
+        self._recent = [burst] if burst.lost else [*self._recent, burst]
         start = self._recent[0].first
+        if burst.end - start < RATE_HZ * seconds:
+            return None
         take = joined([replace(part, first=part.first - start) for part in self._recent])
         del self._recent[0]
         accel_g = take.samples[:, :3]
-        mean_g = accel_g.mean(axis=0)
-        if np.linalg.norm(accel_g - mean_g, axis=1).max() > _STEADY_G:
-            return []
-        was_ready = self.ready
-        self._rest_g, self._has_left = mean_g, False
-        if not was_ready:
-            return []
-        self._pose_g = mean_g if self._pose_g is None else self._pose_g
-        if np.linalg.norm(mean_g - self._pose_g) > _SAME_G:
-            return [ELSEWHERE]
-        return [Take(take.name, take.times_s - take.times_s[0], take.samples)]
+        wobble_g = np.linalg.norm(accel_g - accel_g.mean(axis=0), axis=1).max()
+        return take if wobble_g <= _STEADY_G else None

@@ -1,9 +1,10 @@
 """Replacing the files on a connected board, so that no failure loses anything."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from handwave.errors import HandwaveError
@@ -13,6 +14,7 @@ from handwave.table import Table, hwt
 from handwave_host.board import build, settings
 from handwave_host.board.connection import BoardError, Connection, ConnectionLost, System
 from handwave_host.board.onboard.hw_paths import (
+    MANIFEST,
     PACKAGE,
     PENDING_TABLE,
     PROGRAM,
@@ -23,11 +25,12 @@ from handwave_host.board.onboard.hw_paths import (
 )
 from handwave_host.board.review import require_chip_for
 from handwave_host.board.sensor_choice import SensorChoice
-from handwave_host.board.transfer import FLASH_S, digest, digests, upload, verify
+from handwave_host.board.transfer import FLASH_S, digest, digests, require_intact, upload
 from handwave_host.text import counted
 
 PASSWORDS_FILE = f"/{PASSWORDS}"
-_PREVIOUS_PROGRAM = "/main-previous.py"
+_PREVIOUS_PROGRAM = "main-previous.py"
+_NAME_DIGITS = 6  # of its digest, in the name of a file that is set aside
 _SPARE_BLOCKS = 10  # for the settings, copies that are set aside, and folders that outgrow theirs
 _FOLDER_BLOCKS = 2  # on littlefs
 
@@ -51,6 +54,33 @@ class Deployment:
     notes: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class _Plan:
+    """How a board's files differ from those that it is to have."""
+
+    wanted: dict[str, bytes]
+    present: dict[str, str]
+    """The digests of what it has."""
+    stale: list[str]
+    """The files of an earlier firmware that this one lacks."""
+
+    @cached_property
+    def changed(self) -> list[str]:
+        return [p for p, data in self.wanted.items() if self.present.get(p) != digest(data)]
+
+    @cached_property
+    def sources(self) -> list[str]:
+        """Source files, as from `mip`, which `import` would prefer to the compiled ones."""
+        return [p for p in self.present if p.removesuffix(".py") + ".mpy" in self.wanted]
+
+    @cached_property
+    def carried_over(self) -> list[str]:
+        """The package is replaced whole or not at all, so its unchanged files may go along."""
+        if not any(map(_in_package, self.changed + self.stale + self.sources)):
+            return []
+        return [path for path in self.wanted if _in_package(path) and path not in self.changed]
+
+
 def install(
     board: Connection, files: dict[str, bytes], choice: SensorChoice, out: Deployment
 ) -> None:
@@ -66,38 +96,37 @@ def install(
     starter = build.starter_program()
     has_starter = present.get(PROGRAM) in (None, digest(starter), remembered.get("starter"))
     out.own_program = PROGRAM in files or not has_starter
-    package = build.deployed_files(board.system.architecture)
-    wanted = {f"{PACKAGE}/{name}": data for name, data in package.items()} | files
-    if not out.own_program:
-        wanted[PROGRAM] = starter
-    changed = [path for path, data in wanted.items() if present.get(path) != digest(data)]
-    stale = sorted(set(board.call("hw_install.deployed", patience_s=FLASH_S)) - wanted.keys())
-    sources = [path for path in present if path.removesuffix(".py") + ".mpy" in wanted]
+    plan = _plan(board, files if out.own_program else files | {PROGRAM: starter}, present)
 
     with _undone_on_failure(board):
-        _stage(board, wanted, changed, any(map(_in_package, changed + stale + sources)))
+        _stage(board, plan)
         board.call("hw_install.rehearse", choice.scl, choice.sda, patience_s=FLASH_S)
         board.call("forget_firmware")  # it may have left too little RAM, and is about to move
         choice.apply(board)
         for path, setting in _DIGEST_SETTINGS.items():
-            if path in changed and path in present and not (path == PROGRAM and has_starter):
+            if path in plan.changed and path in present and not (path == PROGRAM and has_starter):
                 _keep_old(board, path, present[path], present[path] == remembered.get(setting), out)
-    others = [path for path in (PASSWORDS_FILE, PROGRAM) if path in changed]
-    board.call("hw_install.commit", others, patience_s=FLASH_S)
-    verify(board, wanted if changed or stale or sources else {})
-    out.copied, out.removed = changed, stale
-    _dispose_of_sources(board, {path: present[path] for path in sources}, out)
+    _commit(board, plan, out)
 
-    news: dict[str, object] = {_DIGEST_SETTINGS[path]: digest(files[path]) for path in files}
+    news = {_DIGEST_SETTINGS[path]: digest(data) for path, data in files.items()}
     if not out.own_program:
         news["starter"] = digest(starter)
     settings.remember(board, **news, **choice.pins)
     out.running = _check_sensor(board, hwt.read(io.BytesIO(files[TABLE]), TABLE), out)
-    if TABLE in changed and (axes := remembered.get("mounting", UNTURNED)) != UNTURNED:
+    if TABLE in plan.changed and (axes := remembered.get("mounting", UNTURNED)) != UNTURNED:
         out.notes.append(
             f"The board keeps its mounting {axes}. If this table's takes come from another "
             "device, run `handwave orient` again."
         )
+
+
+def _plan(board: Connection, files: dict[str, bytes], present: dict[str, str]) -> _Plan:
+    package = build.deployed_files(board.system.architecture)
+    wanted = {f"{PACKAGE}/{name}": data for name, data in package.items()} | files
+    if present.get(PACKAGE + MANIFEST) == digest(wanted[PACKAGE + MANIFEST]):
+        return _Plan(wanted, present, stale=[])
+    deployed = board.call("hw_install.deployed", patience_s=FLASH_S)
+    return _Plan(wanted, present, stale=sorted(set(deployed) - wanted.keys()))
 
 
 def require_clear_way(board: Connection) -> None:
@@ -133,16 +162,29 @@ def _undone_on_failure(board: Connection) -> Iterator[None]:
         raise
 
 
-def _stage(
-    board: Connection, wanted: dict[str, bytes], changed: list[str], whole_package: bool
-) -> None:
+def _stage(board: Connection, plan: _Plan) -> None:
     """Put what changed, and the rest of the package if need be, in the board's scratch folder."""
-    kept = [path for path in wanted if whole_package and _in_package(path) and path not in changed]
-    if changed or kept:
-        _check_room(board, {path: len(wanted[path]) for path in changed + kept})
-    board.call("hw_install.stage_unchanged", kept, patience_s=FLASH_S)
-    upload(board, {_staged(path): wanted[path] for path in changed})
-    verify(board, {_staged(path): wanted[path] for path in kept})
+    if staged := plan.changed + plan.carried_over:
+        _check_room(board, {path: len(plan.wanted[path]) for path in staged})
+    if plan.carried_over:
+        board.call("hw_install.stage_unchanged", plan.carried_over, patience_s=FLASH_S)
+        copies = {_staged(path): plan.wanted[path] for path in plan.carried_over}
+        require_intact(board, copies, digests(board, STAGED_PACKAGE))
+    upload(board, {_staged(path): plan.wanted[path] for path in plan.changed})
+
+
+def _commit(board: Connection, plan: _Plan, out: Deployment) -> None:
+    """Put the staged files to use."""
+    if not (plan.changed or plan.carried_over):
+        return
+    others = [path for path in (PASSWORDS_FILE, PROGRAM) if path in plan.changed]
+    board.call("hw_install.commit", others, patience_s=FLASH_S)
+    in_place = {path: plan.wanted[path] for path in plan.changed + plan.carried_over}
+    roots = {PACKAGE if _in_package(path) else path for path in in_place}
+    require_intact(board, in_place, digests(board, *roots))
+    out.copied, out.removed = plan.changed, [*plan.stale]
+    if plan.sources:
+        _dispose_of_sources(board, {path: plan.present[path] for path in plan.sources}, out)
 
 
 def _staged(path: str) -> str:
@@ -155,15 +197,15 @@ def _check_room(board: Connection, sizes: dict[str, int]) -> None:
     """The staged files must fit, and a staged package must then also fit in place of the old."""
     block, free = board.call("hw_files.space", patience_s=FLASH_S)
 
-    def blocks(files: Iterable[tuple[str, int]]) -> int:
+    def blocks(files: dict[str, int]) -> int:
         """However small, a file takes a block of its own."""
-        paths = {PurePosixPath(path): size for path, size in files}
-        folders = {path.parent for path in paths}
-        return sum(size // block + 1 for size in paths.values()) + _FOLDER_BLOCKS * len(folders)
+        folders = {PurePosixPath(path).parent for path in files}
+        return sum(size // block + 1 for size in files.values()) + _FOLDER_BLOCKS * len(folders)
 
-    new = blocks(item for item in sizes.items() if _in_package(item[0]))
-    old = blocks(board.call("hw_files.sizes", PACKAGE, patience_s=FLASH_S).items()) if new else 0
-    needed = blocks(sizes.items()) + (max(0, new - old) if old else 0) + _SPARE_BLOCKS
+    new = blocks({path: size for path, size in sizes.items() if _in_package(path)})
+    old = blocks(board.call("hw_files.sizes", PACKAGE, patience_s=FLASH_S)) if new else 0
+    growth = max(0, new - old) if old else 0
+    needed = blocks(sizes) + growth + _SPARE_BLOCKS
     if needed > free:
         raise HandwaveError(
             f"The flash of the board on {board.port} is full. It has {free * block // 1024} kB "
@@ -175,11 +217,12 @@ def _check_room(board: Connection, sizes: dict[str, int]) -> None:
 def _keep_old(board: Connection, path: str, sha: str, was_deployed: bool, out: Deployment) -> None:
     """Copy a file that is about to be replaced, if the board may have the only one."""
     old = PurePosixPath(path)
-    name = f"{'learned' if path == TABLE else old.stem}-{sha[:6]}{old.suffix}"
-    if was_deployed:
-        if path != PROGRAM:
-            return
-        name = _PREVIOUS_PROGRAM[1:]
+    if not was_deployed:
+        name = f"{'learned' if path == TABLE else old.stem}-{sha[:_NAME_DIGITS]}{old.suffix}"
+    elif path == PROGRAM:
+        name = _PREVIOUS_PROGRAM
+    else:
+        return
     board.call("hw_files.copy_whole", path, f"/{name}", patience_s=FLASH_S)
     if path == TABLE:
         out.set_aside = name
@@ -192,7 +235,7 @@ def _keep_old(board: Connection, path: str, sha: str, was_deployed: bool, out: D
 
 
 def _dispose_of_sources(board: Connection, sources: dict[str, str], out: Deployment) -> None:
-    """Source files, as from `mip`, were renamed out of the way. Those that we have too can go."""
+    """The commit has added .old to the names of `sources`. Delete those that were not edited."""
     ours = {digest(path.read_bytes()) for path in (*build.SOURCE.rglob("*.py"), build.MIP_KERNELS)}
     renamed = digests(board, *(f"{path}.old" for path in sources))
     unedited = [path for path, sha in sources.items() if sha in ours]

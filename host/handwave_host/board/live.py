@@ -29,8 +29,7 @@ from handwave_host.learn.sampling import COUNTS
 from handwave_host.numeric import Floats
 from handwave_host.take import Take
 
-_SILENCE_S = 4.0
-_CLIPPED = 32700  # counts
+_CLIPPED = 32700  # counts, which is the end of the range but for rounding
 
 
 @dataclass(frozen=True)
@@ -58,9 +57,13 @@ class Burst:
         return np.arange(self.first, self.end) / RATE_HZ
 
     @property
+    def count(self) -> int:
+        return len(self.data) // SAMPLE_BYTES
+
+    @property
     def end(self) -> int:
         """The number of the sample after its last."""
-        return self.first + len(self.data) // SAMPLE_BYTES
+        return self.first + self.count
 
     def before(self, end: int) -> "Burst":
         """Without the samples from number `end` on."""
@@ -127,11 +130,9 @@ class BoardSensor:
 
     def bursts(self) -> Iterator[Burst]:
         end = 0
-        items = self._board.stream(
-            "hw_sample.stream", *self._pins, self.axes, patience_s=_SILENCE_S
-        )
-        for first, text, *state in items:
-            burst = Burst(first, base64.b64decode(text), first - end, *state)
+        items = self._board.stream("hw_sample.stream", *self._pins, self.axes)
+        for first, text, pressed, problem, has_gyro in items:
+            burst = Burst(first, base64.b64decode(text), first - end, pressed, problem, has_gyro)
             end = burst.end
             yield burst
 
@@ -186,6 +187,5 @@ def in_units(data: bytes) -> NDArray[np.float32]:
 
 def clipped(take: Take) -> int:
     """How many of a take's samples are at the end of the sensor's range."""
-    return int(
-        (np.abs(take.samples * COUNTS[: take.samples.shape[1]]) >= _CLIPPED).any(axis=1).sum()
-    )
+    counts = take.samples * COUNTS[: take.samples.shape[1]]
+    return int((np.abs(counts) >= _CLIPPED).any(axis=1).sum())

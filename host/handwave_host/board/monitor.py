@@ -25,7 +25,6 @@ from handwave_host.text import counted
 T = TypeVar("T")
 IsOver = Callable[[], bool]
 
-_SILENCE_S = 4.0  # the board reports twice a second
 _RETRY_S = 0.5
 _TRACEBACK_LINES = 200  # more than a board's stack has room for
 _ASLEEP = "If the board is asleep, pick it up or press its reset button (EN or RST)."
@@ -70,11 +69,11 @@ def monitor(
     """
     choice = SensorChoice.of(scl, sda, sensor)
 
-    def listen(over: IsOver, is_first: bool) -> Generator[dict[str, Any] | Notice]:
+    def listen(is_over: IsOver, is_first: bool) -> Generator[dict[str, Any] | Notice]:
         with connect(port, say if is_first else unheard, stop) as board:
             outdated = require_deployment(board)
             choice.apply(board)
-            yield from _events(board, (scl, sda, button), outdated, over)
+            yield from _events(board, (scl, sda, button), outdated, is_over)
 
     return _through_losses(listen, seconds, stop)
 
@@ -88,23 +87,23 @@ def program_output(
     If the program ends with a traceback, ProgramFailed is raised after that has been yielded.
     """
 
-    def listen(over: IsOver, is_first: bool) -> Generator[str | Notice]:
+    def listen(is_over: IsOver, is_first: bool) -> Generator[str | Notice]:
         with closing(Repl(port, stop)) as repl:
             try:
                 yield Notice(f"Showing what the program on {repl.port} prints. {_ASLEEP}", True)
                 if is_first and start_if_idle(repl):
                     text = "None was running. The board now starts main.py, if it has one."
                     yield Notice(text, listening=True)
-                yield from _printed(repl, over)
+                yield from _printed(repl, is_over)
             except OSError as error:
                 raise ConnectionLost(f"The board on {repl.port} was disconnected.") from error
 
     return _through_losses(listen, seconds, stop)
 
 
-def _printed(repl: Repl, over: IsOver) -> Iterator[str | Notice]:
+def _printed(repl: Repl, is_over: IsOver) -> Iterator[str | Notice]:
     latest = deque[str](maxlen=_TRACEBACK_LINES)
-    for line in output_lines(repl, over):
+    for line in output_lines(repl, is_over):
         if line is not None:
             latest.append(line)
             yield line
@@ -118,7 +117,7 @@ def _printed(repl: Repl, over: IsOver) -> Iterator[str | Notice]:
 
 
 def require_deployment(board: Connection) -> str | None:
-    """Returns a warning if the board's firmware is not this version's."""
+    """Raises on a board without gestures. Returns a warning if its firmware is not ours."""
     if not board.call("hw_monitor.is_deployed", TABLE):
         raise HandwaveError(
             f"The board on {board.port} has no gestures yet. Run `handwave deploy TABLE` first."
@@ -142,12 +141,12 @@ def _through_losses(
     heard = False
     missing: HandwaveError | None = None
 
-    def over() -> bool:
+    def is_over() -> bool:
         return stop.is_set() or time.monotonic() >= deadline
 
-    while not over():
+    while not is_over():
         try:
-            with closing(listen(over, not heard)) as items:
+            with closing(listen(is_over, not heard)) as items:
                 for item in items:
                     if not heard and seconds is not None:
                         deadline = time.monotonic() + seconds
@@ -166,28 +165,35 @@ def _through_losses(
 
 
 def _events(
-    board: Connection, pins: tuple[int | None, ...], outdated: str | None, over: IsOver
+    board: Connection, pins: tuple[int | None, ...], outdated: str | None, is_over: IsOver
 ) -> Iterator[dict[str, Any] | Notice]:
-    problem, faults, damaged = None, dict[str, int](), 0
-    unsaid = {name: getattr(Event(), name) for name in Event.FIELDS}  # by an older firmware
-    for report in board.stream("hw_monitor.watch", TABLE, *pins, patience_s=_SILENCE_S):
+    status: dict[str, Any] = {"problem": None, "faults": {}}
+    defaults = {name: getattr(Event(), name) for name in Event.FIELDS}  # older firmware has fewer
+    damaged = 0
+    for report in board.stream("hw_monitor.watch", TABLE, *pins):
         if "event" in report:
-            yield unsaid | report["event"]
+            yield defaults | report["event"]
         elif "labels" in report:
             text = f"Listening on {board.port} for {counted(len(report['labels']), 'gesture')}."
             yield Notice(" ".join(filter(None, [text, report["warning"], outdated])), True)
         else:
-            counts = report["faults"]
-            causes = [
-                text for kind, text in _FAULTS.items() if counts.get(kind, 0) > faults.get(kind, 0)
-            ]
-            if report["problem"] != problem:
-                yield Notice(report["problem"] or "The sensor is back.", not report["problem"])
-            elif causes:
-                yield Notice(f"Samples were lost: {', and '.join(causes)}.", not problem)
-            problem, faults = report["problem"], counts
+            yield from _sensor_news(status, report)
+            status = report
         if board.damaged_lines > damaged:
             damaged = board.damaged_lines
             yield Notice("A message was garbled on its way. Check the cable.", listening=True)
-        if over():
+        if is_over():
             return
+
+
+def _sensor_news(before: dict[str, Any], now: dict[str, Any]) -> Iterator[Notice]:
+    """What has changed between two of the board's reports of its sensor."""
+    causes = [
+        text
+        for fault, text in _FAULTS.items()
+        if now["faults"].get(fault, 0) > before["faults"].get(fault, 0)
+    ]
+    if now["problem"] != before["problem"]:
+        yield Notice(now["problem"] or "The sensor is back.", listening=not now["problem"])
+    elif causes:
+        yield Notice(f"Samples were lost: {', and '.join(causes)}.", listening=not now["problem"])

@@ -30,7 +30,8 @@ _SPELLINGS = (
 )
 MOUNTINGS = tuple(filter(is_mounting, _SPELLINGS))
 
-_SOME = 3  # templates of a gesture
+_TRIED_TEMPLATES = 3  # of each gesture, turned to see how like itself it then looks
+_ZERO = 16  # a feature of no motion
 
 # Misfits are in units of the gesture's limit.
 _CLEAR_LEAD = 0.5
@@ -63,10 +64,9 @@ def orient(
     with connect(port, say) as board:
         table = read_table(board)
         chosen = telling_gestures(table)[0] if label is None else label
-        _owner(table, chosen)
+        how = " for about 5 s" if _owner(table, chosen) in table.repeating.owners else ""
         source = BoardSensor(board, choice)
         before, source.axes = source.axes, UNTURNED
-        how = " for about 5 s" * (_owner(table, chosen) in table.repeating.owners)
         say(f"Hold the device still, as you do before {chosen}.")
         heard = gestures(
             source.bursts(), TakeCutter(), lambda: say(f"Now do {chosen}{how}."), say, PATIENCE_S
@@ -78,7 +78,7 @@ def orient(
 
 def set_mounting(axes: str, port: str | None = None, *, say: Say = unheard) -> Orientation:
     """Remember a mounting that is known already, such as "+y-x+z", on a board that may be bare."""
-    Mounting(axes)
+    Mounting(axes)  # raises if it is none
     with connect(port, say) as board:
         before = settings.remembered(board).get("mounting", UNTURNED)
         settings.remember(board, mounting=axes)
@@ -103,10 +103,10 @@ def find_mounting(table: Table, label: str, take: Take) -> str:
             "as when it was taught."
         )
     if misfits[second] - misfits[best] < _CLEAR_LEAD:
-        others = [other for other in telling_gestures(table)[:1] if other != label]
+        better = telling_gestures(table)[0]
         raise HandwaveError(
             f"{label} is too symmetric to tell the mounting: it looks much the same in several. "
-            + (f"Use {others[0]}." if others else "Teach a lopsided gesture, or use --set.")
+            + (f"Use {better}." if better != label else "Teach a lopsided gesture, or use --set.")
         )
     return MOUNTINGS[best]
 
@@ -122,8 +122,8 @@ def telling_gestures(table: Table) -> list[str]:
         up, apart = _taught_up(table, label), []
         for axes in MOUNTINGS[1:]:
             if _tilt(up, _turned(up, axes)) < 3 * _SLANT:  # gravity rules out the others
-                turned = own[:_SOME].copy()
-                turned[:, :FRAMES] = 16 + _turned(turned[:, :FRAMES] - 16, axes)
+                turned = own[:_TRIED_TEMPLATES].copy()
+                turned[:, :FRAMES] = _ZERO + _turned(turned[:, :FRAMES] - _ZERO, axes)
                 apart.append(distances(turned, own, table.metric).min())
         return float(min(apart, default=np.inf)) / max(1, table.limits[owner])
 

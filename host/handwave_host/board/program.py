@@ -1,6 +1,6 @@
 """The user's own program: checked before it is copied, and listened to while it runs."""
 
-import time
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from pathlib import Path
 from handwave.errors import HandwaveError
 from handwave_host.board import build
 from handwave_host.board.connection import Connection, ConnectionLost
-from handwave_host.board.repl import REBOOT, SOFT_RESET, Repl
+from handwave_host.board.repl import REBOOT, Repl
 from handwave_host.files import PathLike
 
 STARTUP_S = 5.0
@@ -20,7 +20,10 @@ MAX_BYTES = 200_000
 
 _PROMPT = b">>> "
 _QUIET_S = 0.2  # after this, a line without an end is taken as it is
-_TRACEBACK, _BANNER = "Traceback (most recent call last):", "MicroPython "
+_TRACEBACK = "Traceback (most recent call last):"
+# What MicroPython itself prints before its prompt. It may follow a program's unfinished line.
+_BANNER = re.compile(r'MicroPython \S+ on \d{4}-\d\d-\d\d; .*|Type "help\(\)" for more .*')
+_LAST_WORDS = 10  # lines
 _WOKEN = "DEEPSLEEP"  # in the ROM's line about a reset that ends a deep sleep
 
 
@@ -55,28 +58,27 @@ def watch_start(board: Connection) -> Start:
     board.restart()
     try:
         if not board.repl.native_usb:
-            return _first_seconds(board.repl, may_have_missed=False)
+            return _first_seconds(board.repl)
         board.repl.close()
         with closing(Repl(board.port)) as repl:
             try:
-                return _first_seconds(repl, may_have_missed=True)
+                start_if_idle(repl)  # it may have failed while the port was away
+                return _first_seconds(repl)
             except OSError:  # the port also vanishes when a program that runs well goes to sleep
                 return Start(is_running=True)
     except OSError as error:
         raise ConnectionLost(f"The board on {board.port} was disconnected.") from error
 
 
-def _first_seconds(repl: Repl, may_have_missed: bool) -> Start:
-    if may_have_missed:
-        start_if_idle(repl)
-    deadline = time.monotonic() + STARTUP_S
+def _first_seconds(repl: Repl) -> Start:
     heard: list[str] = []
-    for line in output_lines(repl, lambda: time.monotonic() > deadline):
+    for line in output_lines(repl, repl.stopwatch.limit(STARTUP_S)):
         if line is None:
             return Start(is_running=False, failure=traceback_in(heard))
         if REBOOT.decode() in line and _WOKEN not in line:
-            last_words = [text for text in heard if text.isprintable() and text.strip()][-10:]
-            return Start(False, "\n".join([*last_words, "The board then restarted."]))
+            last_words = [text for text in heard if text.isprintable() and text.strip()]
+            failure = "\n".join([*last_words[-_LAST_WORDS:], "The board then restarted."])
+            return Start(is_running=False, failure=failure)
         heard.append(line)
     return Start(is_running=True)
 
@@ -86,28 +88,27 @@ def start_if_idle(repl: Repl) -> bool:
     if repl.has_input(within_s=_QUIET_S):
         return False
     repl.serial.write(b"\r")  # only a prompt answers this
-    if not repl.has_input(within_s=_QUIET_S * 2, ending=_PROMPT):
+    if not repl.has_input(_PROMPT, within_s=2 * _QUIET_S):
         return False
-    repl.rest()
-    repl.serial.write(SOFT_RESET)
+    repl.start_program()
     return True
 
 
-def output_lines(repl: Repl, over: Callable[[], bool]) -> Iterator[str | None]:
-    """What the board prints, a line at a time, and None when it shows its prompt."""
-    while not over():
-        line = repl.receive(b"\n", within_s=_QUIET_S)
-        if line is None and not repl.has_input(within_s=_QUIET_S, ending=b"\n"):
-            line = repl.rest()
-        if line:
-            yield None if line == _PROMPT else line.decode(errors="replace").rstrip("\r\n")
+def output_lines(repl: Repl, is_over: Callable[[], bool]) -> Iterator[str | None]:
+    """What the board's program prints, a line at a time, and None when the prompt follows it."""
+    while not is_over():
+        data = repl.receive(b"\n", within_s=_QUIET_S)
+        if data is None and not repl.has_input(b"\n", within_s=_QUIET_S):
+            data = repl.rest()
+        if data == _PROMPT:
+            yield None
+        elif data:
+            line, had_banner = _BANNER.subn("", data.decode(errors="replace").rstrip("\r\n"))
+            if line or not had_banner:
+                yield line
 
 
 def traceback_in(lines: list[str]) -> str | None:
-    """The last one, up to the banner that MicroPython prints when a program has ended."""
+    """The last traceback in the output of a program that has ended."""
     starts = [number for number, line in enumerate(lines) if line.endswith(_TRACEBACK)]
-    if not starts:
-        return None
-    rest = lines[starts[-1] + 1 :]
-    ends = [number for number, line in enumerate(rest) if line.startswith(_BANNER)]
-    return "\n".join([_TRACEBACK, *rest[: ends[-1] if ends else None]])
+    return "\n".join([_TRACEBACK, *lines[starts[-1] + 1 :]]) if starts else None

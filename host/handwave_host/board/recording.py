@@ -1,6 +1,6 @@
 """Recording from a board over its cable, into a file that may hold takes already."""
 
-import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -20,6 +20,7 @@ from handwave_host.board.live import (
     joined,
 )
 from handwave_host.board.prompts import Say, unheard
+from handwave_host.board.stopwatch import Stopwatch
 from handwave_host.files import PathLike, check_output
 from handwave_host.progress import track
 from handwave_host.recordings import append_takes, read_takes
@@ -27,7 +28,7 @@ from handwave_host.recordings.growing import GrowingTake
 from handwave_host.take import POSE, Take, new_label, next_name
 from handwave_host.text import counted
 
-MAX_STREAM_S = 4 * 3600
+MIN_STREAM_S, MAX_STREAM_S = 0.1, 4 * 3600
 PATIENCE_S = 60
 """How long recording waits for a gesture when nobody attends."""
 
@@ -95,8 +96,10 @@ def record(
     notes = file.spelled(notes)
     source = source or board_sensor(port, scl, sda, sensor, button, say)
     is_held = notes.kind == POSE and button is None
-    cue = "move into the pose and hold it" if is_held else "go"
-    cue = cue if button is None else "hold the button while you move"
+    if button is None:
+        first, cue = "Hold still.", "move into the pose and hold it" if is_held else "go"
+    else:
+        first, cue = "Leave the button alone.", "hold the button while you move"
     with source as samples:
 
         def listen() -> Iterator[Take]:
@@ -108,7 +111,7 @@ def record(
                 patience_s=None if review else PATIENCE_S,
             )
 
-        say("Hold still." if button is None else "Leave the button alone.")
+        say(first)
         heard = listen()
         while len(kept) < takes:
             take = replace(next(heard), **vars(notes))
@@ -142,47 +145,71 @@ def record_stream(
     file, length = Output(output), stream_length(seconds)
     notes = file.spelled(notes)
     source = source or board_sensor(port, scl, sda, sensor, None, say)
-    growing = GrowingTake(file.path)
-    # A slow disk must not keep us from the board, which waits for no reader.
-    with source as samples, ThreadPoolExecutor(1) as disk:
+    with source as samples:
         bursts = _watched(samples.bursts(), say)
-        unsaved = [next(bursts)]
-        start, end = unsaved[0].first, unsaved[0].end
-        model = file.named(replace(joined(unsaved), **vars(notes)))
-        writes: list[Future[None]] = []
-
-        def save() -> None:
-            if pieces := [b.before(start + length) for b in unsaved if b.first < start + length]:
-                unsaved.clear()
-                piece = joined(pieces)
-                piece = replace(model, times_s=piece.times_s, samples=piece.samples)
-                writes.append(disk.submit(growing.add, piece))
-
+        first = next(bursts)
+        writer = _StreamWriter(file.path, file.named(replace(joined([first]), **vars(notes))))
+        writer.add(first.before(first.first + length))
         say(f"Recording for {seconds:g} s: go.")
         try:
+            reached = first.end
             for due in track([*range(RATE_HZ, length, RATE_HZ), length], "Recording"):
-                while end < start + due:
-                    unsaved.append(next(bursts))
-                    end = unsaved[-1].end
-                save()
-                while writes and writes[0].done():
-                    writes.pop(0).result()
+                while reached < first.first + due:
+                    burst = next(bursts)
+                    writer.add(burst.before(first.first + length))
+                    reached = burst.end
+                writer.save()
         finally:
-            save()
-            disk.shutdown()
-            if take := growing.whole():
+            if take := writer.finish():
                 warn(take, say)
                 say(f"Saved {take.name} ({take.duration_s:.1f} s).")
-        for write in writes:
-            write.result()
+        writer.raise_any_failure()
     assert take
     return take
 
 
+class _StreamWriter:
+    """Saves a stream in a thread, since the board waits for no slow disk.
+
+    `model` has the name and the notes.
+    """
+
+    def __init__(self, path: Path, model: Take) -> None:
+        self._growing, self._model = GrowingTake(path), model
+        self._disk = ThreadPoolExecutor(1)
+        self._writes = deque[Future[None]]()
+        self._unsaved: list[Burst] = []
+
+    def add(self, burst: Burst) -> None:
+        if burst.data:
+            self._unsaved.append(burst)
+
+    def save(self) -> None:
+        """Start to write what has been added."""
+        self._submit()
+        self.raise_any_failure()
+
+    def finish(self) -> Take | None:
+        """Write the rest, and give all that has been saved."""
+        self._submit()
+        self._disk.shutdown()
+        return self._growing.whole()
+
+    def raise_any_failure(self) -> None:
+        while self._writes and self._writes[0].done():
+            self._writes.popleft().result()
+
+    def _submit(self) -> None:
+        if self._unsaved:
+            piece, self._unsaved = joined(self._unsaved), []
+            piece = replace(self._model, times_s=piece.times_s, samples=piece.samples)
+            self._writes.append(self._disk.submit(self._growing.add, piece))
+
+
 def stream_length(seconds: float) -> int:
     """The samples of a stream of `seconds`."""
-    if not 0.1 <= seconds <= MAX_STREAM_S:
-        raise HandwaveError(f"Give a length from 0.1 to {MAX_STREAM_S} seconds.")
+    if not MIN_STREAM_S <= seconds <= MAX_STREAM_S:
+        raise HandwaveError(f"Give a length from {MIN_STREAM_S} to {MAX_STREAM_S} seconds.")
     return round(seconds * RATE_HZ)
 
 
@@ -194,21 +221,22 @@ def gestures(
     patience_s: float | None = None,
 ) -> Iterator[Take]:
     """The takes in `bursts`. `cue` is called when the time has come for each."""
-    cued, since = False, time.monotonic()
+    cued, waited_s = False, 0.0
     for burst in _watched(bursts, say):
+        waited_s += burst.count / RATE_HZ
         if burst.lost:
             say(f"Lost {counted(burst.lost, 'sample')}. Check the wires and the cable.")
         for cut in cutter.feed(burst):
             if isinstance(cut, Take):
                 yield cut
-                cued, since = False, time.monotonic()
+                cued, waited_s = False, 0.0
             else:
-                ongoing = " For ongoing motion, record with --seconds." * (cut == TOO_LONG)
-                say(f"{cut} Once more.{ongoing}")
+                hint = " For ongoing motion, record with --seconds." if cut == TOO_LONG else ""
+                say(f"{cut} Once more.{hint}")
         if cutter.ready and not cued:
             cue()
             cued = True
-        if patience_s and time.monotonic() - since > patience_s:
+        if patience_s and waited_s > patience_s:
             raise HandwaveError(
                 f"No gesture came in {patience_s:g} s. Hold still before and after each one, or "
                 "record a stream with --seconds."
@@ -225,13 +253,13 @@ def warn(take: Take, say: Say) -> None:
 
 def _watched(bursts: Iterable[Burst], say: Say) -> Iterator[Burst]:
     """The bursts that hold samples. A sensor that stays away is an error."""
-    heard, troubled = time.monotonic(), False
+    has_stayed_away = None
     for burst in bursts:
         if burst.data:
+            has_stayed_away = None
             yield burst
-            heard, troubled = time.monotonic(), False
-        elif burst.problem and not troubled:
+        elif burst.problem and not has_stayed_away:
             say(burst.problem)
-            troubled = True
-        elif burst.problem and time.monotonic() - heard > _SENSOR_S:
+            has_stayed_away = Stopwatch().limit(_SENSOR_S)
+        elif burst.problem and has_stayed_away and has_stayed_away():
             raise HandwaveError(burst.problem)

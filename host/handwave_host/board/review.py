@@ -78,11 +78,7 @@ def doubts_about(source: bytes, labels: Collection[str]) -> list[str]:
 def _parsed(source: bytes) -> ast.Module:
     try:
         return ast.parse(source)
-    except (
-        SyntaxError,
-        ValueError,
-        RecursionError,
-    ):  # MicroPython accepts a little that Python does not
+    except (SyntaxError, ValueError, RecursionError):  # MicroPython accepts a little more
         return ast.parse("")
 
 

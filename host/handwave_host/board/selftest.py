@@ -15,7 +15,7 @@ from handwave.sensors import SAMPLE_BYTES
 from handwave.sensors.settings import PATH as SETTINGS
 from handwave.table import Table, hwt
 from handwave_host.board import build
-from handwave_host.board.connection import Connection, ConnectionLost, chunks, connect
+from handwave_host.board.connection import Connection, ConnectionLost, connect
 from handwave_host.board.doctor import Check, builtin_checks, micropython
 from handwave_host.board.doctor.driver import driver_checks
 from handwave_host.board.install import Deployment, install, require_clear_way
@@ -37,7 +37,8 @@ _MOVED = (paths.PACKAGE, paths.TABLE, paths.PROGRAM, paths.RECORDER)
 _COPIED = (SETTINGS, DRIVER_PATH)  # the test needs what they say, and may change it
 _ASIDE = ".before-test"
 _WOKE, _NOT_YET = f"{paths.SCRATCH}/woke", f"{paths.SCRATCH}/not-yet"
-_GRAVITY_G = (0.5, 1.5)  # a sensor left at its narrowest range would seem to read 8 g
+_FEED_BYTES = 128 * SAMPLE_BYTES  # the board has little RAM beside its pipeline
+_GRAVITY_ERROR_G = 0.5  # a sensor left at its narrowest range would seem to read 8 g
 _FAULTS = {"overflow": "its FIFO overflowed", "reset": "it was reset"}
 
 
@@ -62,7 +63,9 @@ def selftest(
     try:
         choice = SensorChoice.of(scl, sda, sensor)
         with connect(port, say) as board:
-            yield Check(step, "ok", board.port + " (native USB)" * board.repl.native_usb)
+            yield Check(
+                step, "ok", f"{board.port} (native USB)" if board.repl.native_usb else board.port
+            )
             step = "MicroPython"
             yield micropython.version_check(board.system, board.repl.native_usb)
             step = "deploy"
@@ -88,9 +91,7 @@ def selftest(
                 wake = wake if wire.status == "ok" else None
             step = "sleep"
             board.load("hw_selftest")
-            board.restart(
-                b"hw_selftest.sleep_and_wake(%r, %r)" % (not has_driver, wake), PATIENCE_S
-            )
+            board.restart(f"hw_selftest.sleep_and_wake({not has_driver}, {wake})", PATIENCE_S)
             board.repl.await_reboot()  # the one that follows the putting back
         with connect(port, say) as board:
             yield from _sleep(board, has_driver, wake)
@@ -123,9 +124,8 @@ def _set_aside(board: Connection) -> None:
     put(board, _BOOT, (build.ONBOARD / "hw_restore.py").read_bytes() + call.encode())
     for path in (*_MOVED, *_COPIED):
         if existed[path]:
-            board.call(
-                "os.rename" if path in _MOVED else "hw_files.copy_whole", path, path + _ASIDE
-            )
+            how = "os.rename" if path in _MOVED else "hw_files.copy_whole"
+            board.call(how, path, path + _ASIDE)
 
 
 def _deploy(board: Connection, table: Table, choice: SensorChoice) -> Check:
@@ -157,11 +157,12 @@ def _events(board: Connection, table: Table, takes: Sequence[Take]) -> Iterator[
             for _, event in replay(table, [take])
         ]
         board.call("hw_selftest.begin_take")
-        pieces, found = chunks(bytes(fifo_bytes(take)), SAMPLE_BYTES), []
-        for number, piece in enumerate(pieces, 1):
-            found += board.call("hw_selftest.feed", piece, number == len(pieces))
+        data, found = bytes(fifo_bytes(take)), []
+        for at in range(0, len(data), _FEED_BYTES):
+            is_last = at + _FEED_BYTES >= len(data)
+            found += board.call("hw_selftest.feed", is_last, data=data[at : at + _FEED_BYTES])
         if found != expected:
-            ours, theirs = next(p for p in zip_longest(expected, found) if p[0] != p[1])
+            ours, theirs = next((a, b) for a, b in zip_longest(expected, found) if a != b)
             raise HandwaveError(f"For {take.name}, the board gave {theirs}, and not {ours}.")
         count += len(found)
     text = f"{counted(count, 'event')} from {counted(len(takes), 'take')}, all as on this computer"
@@ -183,7 +184,7 @@ def _sensor(board: Connection, choice: SensorChoice, has_driver: bool, say: Say)
             yield Check("recovery", "failed", f"After {what}, the sensor {how}.")
             continue
         gravity_g = np.linalg.norm(in_units(base64.b64decode(sample))[0, :3])
-        if _GRAVITY_G[0] < gravity_g < _GRAVITY_G[1]:
+        if abs(gravity_g - 1) < _GRAVITY_ERROR_G:
             yield Check("recovery", "ok", f"samples again {ms} ms after {what}")
         else:
             yield Check("recovery", "failed", f"After {what}, the sensor read {gravity_g:.2f} g.")

@@ -11,7 +11,6 @@ from handwave_host.board.connection import BoardError, Connection
 from handwave_host.board.program import read_program
 from handwave_host.board.transfer import digest, digests, put
 from handwave_host.files import PathLike
-from handwave_host.plausibility import HARDEST_G
 
 BUILTIN = "builtin"
 """In place of a driver's file: go back to the sensors that the firmware drives itself."""
@@ -55,6 +54,8 @@ class SensorChoice:
         """
         present = digests(board, DRIVER_PATH).get(DRIVER_PATH)
         if self.file and present != digest(self.driver):
+            from handwave_host.plausibility import HARDEST_G  # numpy is slow to import
+
             if (size := self.try_out(board)) > HARDEST_G:
                 raise HandwaveError(
                     f"read() of {self.file} gave an acceleration of {size:,.1f}, but gravity must "

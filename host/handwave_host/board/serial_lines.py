@@ -3,17 +3,19 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 import serial
-from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
-from handwave_host.board.live import RATE_HZ, Burst
+from handwave_host.board.live import Burst
 from handwave_host.board.ports import why_closed
 from handwave_host.board.prompts import Say, unheard
+from handwave_host.board.resampling import Resampler
+from handwave_host.board.stopwatch import Stopwatch
 from handwave_host.learn.sampling import COUNTS
 from handwave_host.numeric import Floats, Longs
 from handwave_host.recordings.importing import Claims, OptionNeeded
@@ -27,14 +29,21 @@ _READ_S, _READ_BYTES = 0.08, 1 << 16
 _STUDY_EVERY_S = 0.4
 _START_S = 10  # opening the port resets many boards, and some then calibrate their sensor
 _MEASURED_S = 2  # gives the rate to about 1 %
-_GAP_S = 0.5  # four samples at the slowest rate
-_SILENCE_S = 1
+_RATE_TOLERANCE = 0.1
+_PAUSE_S = 1  # without a sample, after which the device is taken to have stopped
 _RECENT_S = 3  # about one gesture
 _FIRST_GESTURE_S, _CLEAR_GESTURE_S = 60, 6
 _MOST_CHARS = 20_000_000  # a minute of long lines at the fastest rate
 
 _ALL_THE_TIME = "The sketch must print a sample a line all the time, also at rest."
 _PACE_IT = f"Have the sketch print {MIN_RATE_HZ} to {MAX_RATE_HZ:,} samples a second."
+
+
+class Heard(NamedTuple):
+    """The lines of one read, and when they came."""
+
+    at_s: float
+    text: str
 
 
 @contextmanager
@@ -65,10 +74,12 @@ class _Lines:
 
     def __init__(self, port: serial.Serial, stop: threading.Event) -> None:
         self.name, self.baud, self.stop = str(port.port), port.baudrate, stop
+        self.stopwatch = Stopwatch()
         self._port, self._torn = port, b""
 
     def read(self) -> str:
         """What comes in the next moment."""
+        self.stopwatch.seconds()  # it counts only while it is looked at
         try:
             data = self._port.read(_READ_BYTES)
         except OSError as error:
@@ -88,9 +99,9 @@ class _Lines:
 class SerialSensor:
     """A device's samples at RATE_HZ, whatever its own `rate_hz`."""
 
-    def __init__(self, lines: _Lines, claims: Claims, say: Callable[[str], None]) -> None:
+    def __init__(self, lines: _Lines, claims: Claims, say: Say) -> None:
         self._lines = lines
-        self._heard: list[tuple[float, str]] = []  # each read's time and text, while studying
+        self._heard: list[Heard] = []  # while the lines are studied
         say(f"Listening to {lines.name}. Hold still.")
         self._reader, self.rate_hz, origin = self._study(claims)
         self._reader.settle_accelerometer()
@@ -114,7 +125,7 @@ class SerialSensor:
                 for first, lost, values in resampler.feed(times, samples, silence_s):
                     yield Burst(first, _fifo_bytes(values), lost, has_gyro=has_gyro)
                 last, was_silent = time.monotonic(), False
-            elif was_silent := time.monotonic() - last > _SILENCE_S:
+            elif was_silent := time.monotonic() - last > _PAUSE_S:
                 problem = f"{self._lines.name} has stopped printing samples. {_ALL_THE_TIME}"
                 yield Burst(resampler.end, b"", problem=problem, has_gyro=has_gyro)
             text = self._lines.read()
@@ -129,7 +140,7 @@ class SerialSensor:
             if self._lines.stop.is_set():
                 raise HandwaveError(f"Stopped listening to {self._lines.name}.")
             if text := self._lines.read():
-                self._heard.append((time.monotonic(), text))
+                self._heard.append(Heard(time.monotonic(), text))
         text = "".join(text for _, text in self._heard)
         if len(text) > _MOST_CHARS:
             raise HandwaveError(f"{self._lines.name} prints far too much. {_PACE_IT}")
@@ -137,28 +148,17 @@ class SerialSensor:
 
     def _study(self, claims: Claims) -> tuple[LineReader, float, str]:
         """A reader for the lines, their rate, and how that is known."""
-        name, deadline = self._lines.name, time.monotonic() + _START_S
+        name, is_over = self._lines.name, self._lines.stopwatch.limit(_START_S)
         while True:
-            is_late, text = time.monotonic() > deadline, self._listen()
-            if reader := LineReader.study(name, text, claims):
-                if clock := reader.clock:
-                    return reader, 1 / np.median(np.diff(clock.values)), f"from {clock.name}"
-                rate_hz = measured_rate(self._heard, reader.lines)
-                if claims.rate_hz and (rate_hz or is_late):
-                    is_off = rate_hz and abs(rate_hz / claims.rate_hz - 1) > 0.1
-                    doubt = f", but {rate_hz:.0f} samples come a second; check it" if is_off else ""
-                    return reader, claims.rate_hz, f"from --rate{doubt}"
-                if rate_hz:
-                    if 0.9 * MIN_RATE_HZ <= rate_hz <= 1.1 * MAX_RATE_HZ:
-                        return reader, rate_hz, "measured"
-                    raise HandwaveError(
-                        f"{name} prints {rate_hz:,.1f} samples a second. {_PACE_IT}"
-                    )
-                if is_late:
-                    raise HandwaveError(
-                        f"The samples of {name} come with pauses, so their rate is unknown. "
-                        f"{_ALL_THE_TIME} If it does, give --rate."
-                    )
+            is_late, text = is_over(), self._listen()
+            reader = LineReader.study(name, text, claims)
+            if reader and (rate := self._rate(reader, claims.rate_hz, is_late)):
+                return reader, *rate
+            if is_late and reader:
+                raise HandwaveError(
+                    f"The samples of {name} come with pauses, so their rate is unknown. "
+                    f"{_ALL_THE_TIME} If it does, give --rate."
+                )
             if is_late:
                 last = text.rstrip().rpartition("\n")[2]
                 came = f"Its last line was {quoted(last)}" if last else "No line came"
@@ -167,26 +167,44 @@ class SerialSensor:
                     f"does not use {self._lines.baud} baud, give --baud. {_ALL_THE_TIME}"
                 )
 
-    def _settle_gyroscope(self, say: Callable[[str], None]) -> None:
+    def _rate(
+        self, reader: LineReader, given_hz: float | None, is_late: bool
+    ) -> tuple[float, str] | None:
+        """The rate and how it is known, or None if that takes more lines."""
+        if clock := reader.clock:
+            return float(1 / np.median(np.diff(clock.values))), f"from {clock.name}"
+        rate_hz = measured_rate(self._heard, reader.lines)
+        if not rate_hz:
+            return (given_hz, "from --rate") if given_hz and is_late else None
+        if given_hz:
+            is_off = abs(rate_hz / given_hz - 1) > _RATE_TOLERANCE
+            doubt = f", but {rate_hz:.0f} samples come a second; check it" if is_off else ""
+            return given_hz, f"from --rate{doubt}"
+        if MIN_RATE_HZ * (1 - _RATE_TOLERANCE) <= rate_hz <= MAX_RATE_HZ * (1 + _RATE_TOLERANCE):
+            return rate_hz, "measured"
+        name = self._lines.name
+        raise HandwaveError(f"{name} prints {rate_hz:,.1f} samples a second. {_PACE_IT}")
+
+    def _settle_gyroscope(self, say: Say) -> None:
         """At rest, rad/s and °/s look the same, so an unstated unit waits for the first gesture."""
-        deadline = None
+        deadline, now = None, self._lines.stopwatch.seconds
         while True:
-            since = self._heard[-1][0] - _RECENT_S
+            since = self._heard[-1].at_s - _RECENT_S
             recent = "".join(text for at, text in self._heard if at >= since)
             try:
                 return self._reader.settle_gyroscope(recent)
             except OptionNeeded:
                 if deadline is None:
                     say("Make the first gesture now. It also shows the gyroscope's unit.")
-                    deadline = time.monotonic() + _FIRST_GESTURE_S
+                    deadline = now() + _FIRST_GESTURE_S
                 if self._reader.shows_motion(recent):
-                    deadline = min(deadline, time.monotonic() + _CLEAR_GESTURE_S)
-                if time.monotonic() > deadline:
+                    deadline = min(deadline, now() + _CLEAR_GESTURE_S)
+                if now() > deadline:
                     raise
             self._listen()
 
 
-def measured_rate(heard: list[tuple[float, str]], lines: Longs) -> float:
+def measured_rate(heard: list[Heard], lines: Longs) -> float:
     """Samples a second, from when each text came and the lines at which samples start in them all.
 
     0 until they have come for long enough without a pause.
@@ -196,57 +214,11 @@ def measured_rate(heard: list[tuple[float, str]], lines: Longs) -> float:
     is_news = np.diff(counts, prepend=0) > 0
     times, counts = times[is_news], counts[is_news]
     # The first read of a run may hold what had piled up before it.
-    start = 1 + max(np.flatnonzero(np.diff(times) > _SILENCE_S) + 1, default=0)
+    start = 1 + max(np.flatnonzero(np.diff(times) > _PAUSE_S) + 1, default=0)
     times, counts = times[start:], counts[start:]
     if len(times) < 3 or times[-1] - times[0] < _MEASURED_S:
         return 0
     return float(np.polyfit(times - times[0], counts, 1)[0])
-
-
-class Resampler:
-    """Samples at any rate to numbered samples at RATE_HZ, in step with their own times."""
-
-    def __init__(self, rate_hz: float) -> None:
-        self.end = 0
-        """The number of the next sample to give."""
-        self._step_s = 1 / rate_hz
-        # Faster samples are averaged, as a sensor's low-pass filter would have done.
-        spread = max(1, round(rate_hz / RATE_HZ))
-        self._around_s = (np.arange(spread) - (spread - 1) / 2) / (RATE_HZ * spread)
-        self._stated_s: float | None = None
-        self._rows: Floats | None = None  # the time and the axes of the samples still needed
-        self._lost = 0
-
-    def feed(
-        self, times_s: Floats | None, samples: NDArray[np.float32], silence_s: float = 0
-    ) -> Iterator[tuple[int, int, Floats]]:
-        """Runs of samples, each after its first one's number and the count lost before it."""
-        steps = np.full(len(samples), self._step_s)
-        steps[0] += silence_s
-        if times_s is not None:
-            before = times_s[0] - self._step_s if self._stated_s is None else self._stated_s
-            steps, self._stated_s = np.diff(times_s, prepend=before), times_s[-1]
-        is_break = ~((steps >= 0) & (steps <= _GAP_S))
-        for run in filter(len, np.split(np.arange(len(steps)), np.flatnonzero(is_break))):
-            if is_break[run[0]]:  # a clock that restarts or is garbled cannot say for how long
-                lost = round(RATE_HZ * max(silence_s, _GAP_S))
-                self._rows, self._lost, self.end = None, self._lost + lost, self.end + lost
-            if len(values := self._resampled(steps[run], samples[run])):
-                yield self.end, self._lost, values
-                self._lost, self.end = 0, self.end + len(values)
-
-    def _resampled(self, steps: Floats, samples: NDArray[np.float32]) -> Floats:
-        if self._rows is None:
-            times = self.end / RATE_HZ + np.cumsum([0, *steps[1:]])
-            rows = np.column_stack([times, samples])
-        else:
-            times = self._rows[-1, 0] + np.cumsum(steps)
-            rows = np.vstack([self._rows, np.column_stack([times, samples])])
-        known, *axes = rows.T
-        self._rows = rows[known >= known[-1] - _GAP_S]
-        due = np.arange(self.end, int((known[-1] - self._around_s[-1]) * RATE_HZ + 1e-6) + 1)
-        wanted = due[:, None] / RATE_HZ + self._around_s
-        return np.column_stack([np.interp(wanted, known, axis).mean(axis=1) for axis in axes])
 
 
 def _fifo_bytes(values: Floats) -> bytes:

@@ -2,35 +2,33 @@
 
 import base64
 import hashlib
-import zlib
 from collections.abc import Mapping
 
 from handwave.errors import HandwaveError
-from handwave_host.board.connection import Connection, chunks
+from handwave_host.board.connection import Connection, pieces
 from handwave_host.board.onboard.hw_paths import SCRATCH
 from handwave_host.progress import track
 
 FLASH_S = 60
 """Enough to copy the whole firmware within a slow flash."""
 
-_WINDOW_BITS = 11  # 2 kB of the board's heap, and enough for a whole piece
 _TRY_AGAIN = "Try again; if that fails too, try another cable."
 
 
 def upload(board: Connection, files: Mapping[str, bytes]) -> None:
-    """Write `files` at their paths. An interruption leaves a part of one, so use SCRATCH."""
-    calls = []
-    for path, data in files.items():
-        pieces = chunks(data, pack=_compressed)
-        calls += [(path, piece, i == 0, i == len(pieces) - 1) for i, piece in enumerate(pieces)]
-    for arguments in track(calls, "Copying"):
-        board.call("hw_files.receive", *arguments)
-    verify(board, files)
+    """Write `files` at their paths, and verify them.
 
-
-def _compressed(piece: bytes) -> bytes:
-    """This saves three tenths of the firmware's bytes, and so seconds at 115200 baud."""
-    return zlib.compress(piece, zlib.Z_BEST_COMPRESSION, _WINDOW_BITS)
+    An interruption leaves a part of a file, so whatever matters goes under SCRATCH first.
+    """
+    steps = [
+        (path, piece, number == len(parts))
+        for path, parts in zip(files, map(pieces, files.values()), strict=True)
+        for number, piece in enumerate(parts, 1)
+    ]
+    for path, piece, is_last in track(steps, "Copying"):
+        written = board.call("hw_files.receive", path, is_last, data=piece)
+        if is_last:
+            require_intact(board, {path: files[path]}, {path: written})
 
 
 def put(board: Connection, path: str, data: bytes) -> None:
@@ -41,8 +39,8 @@ def put(board: Connection, path: str, data: bytes) -> None:
 
 
 def download(board: Connection, path: str) -> bytes:
-    *pieces, expected = [*board.stream("hw_files.send", path, patience_s=FLASH_S)] or [None]
-    data = b"".join(map(base64.b64decode, pieces))
+    *parts, expected = [*board.stream("hw_files.send", path, patience_s=FLASH_S)] or [None]
+    data = b"".join(map(base64.b64decode, parts))
     if digest(data) != expected:
         raise HandwaveError(
             f"{path} did not come from the board on {board.port} intact. {_TRY_AGAIN}"
@@ -55,8 +53,8 @@ def digests(board: Connection, *paths: str) -> dict[str, str]:
     return dict(board.call("hw_files.digests", *paths, patience_s=FLASH_S))
 
 
-def verify(board: Connection, files: Mapping[str, bytes]) -> None:
-    found = digests(board, *files)
+def require_intact(board: Connection, files: Mapping[str, bytes], found: Mapping[str, str]) -> None:
+    """`found` are the digests of what the board has at the paths of `files`."""
     for path, data in files.items():
         if found.get(path) != digest(data):
             raise HandwaveError(

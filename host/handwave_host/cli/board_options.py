@@ -1,5 +1,7 @@
 """What the commands that talk to a board share."""
 
+import dataclasses
+import json
 import signal
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -48,10 +50,15 @@ def end_cleanly_when_terminated() -> None:
         signal.signal(hang_up, signal.default_int_handler)
 
 
+def print_json(result: Any) -> None:
+    """Print a dataclass as a line."""
+    click.echo(json.dumps(dataclasses.asdict(result)))
+
+
 def row(check: "Check", with_text: bool = True) -> str:
     """A finding as a line of a report."""
     status = click.style(f"{check.status:7}", fg=_COLOURS[check.status])
-    return f"{status}{check.name:13}{shown(check.text) * with_text}".rstrip()
+    return f"{status}{check.name:13}{shown(check.text) if with_text else ''}".rstrip()
 
 
 def say(text: str) -> None:

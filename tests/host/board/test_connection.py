@@ -102,12 +102,12 @@ def test_an_exception_on_the_board_has_its_file_and_line(board):
     line = 1 + source.index('    with open(path, "rb") as file:')
     with connect(board.port) as remote, pytest.raises(BoardError) as raised:
         list(remote.stream("hw_files.send", "/missing"))
-    assert f"OSError in hw_files.py, line {line}" in str(raised.value)
+    assert f"OSError in hw_files, line {line}" in str(raised.value)
     assert "in send" in raised.value.traceback
 
 
 def test_the_firmwares_tracebacks_have_lines_too(make_board, deployed_flash, ask):
-    with pytest.raises(BoardError, match=r"TypeError in handwave/chips.py, line \d+"):
+    with pytest.raises(BoardError, match=r"TypeError in handwave.chips, line \d+"):
         ask(
             make_board(flash=deployed_flash),
             "lambda: __import__('handwave.chips').chips.chip_of(b'')",
@@ -142,7 +142,7 @@ def test_a_board_in_light_sleep_is_reached_without_a_reset(board, put, ask, unti
 
 
 def test_a_device_that_reads_nothing_is_only_silent(silent_port, monkeypatch):
-    monkeypatch.setattr(repl, "KNOCK_S", 1)
+    monkeypatch.setattr(repl, "PATIENCE_S", 0.2)
     monkeypatch.setattr(repl, "_BYTES_A_MS", 100_000)
     with pytest.raises(HandwaveError, match="is silent"), connect(silent_port[0]):
         pass

@@ -223,8 +223,8 @@ def test_unusable_pins_change_nothing(deployed, other_table):
 
 def test_a_damaged_copy_is_never_put_to_use(deployed, other_table, monkeypatch):
     before = files(deployed)
-    whole = transfer.chunks
-    monkeypatch.setattr(transfer, "chunks", lambda data, pack: whole(data[:-1], pack=pack))
+    whole = transfer.pieces
+    monkeypatch.setattr(transfer, "pieces", lambda data: whole(data[:-1]))
     assert "intact" in deploy(other_table, [deployed.port])[0].error
     assert files(deployed) == before
 

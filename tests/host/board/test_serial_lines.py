@@ -14,7 +14,8 @@ from click.testing import CliRunner
 from handwave import HandwaveError
 from handwave_host import Notes, OptionNeeded, classify, read_takes, record, train
 from handwave_host.board import serial_lines
-from handwave_host.board.serial_lines import Resampler, measured_rate, serial_sensor
+from handwave_host.board.resampling import Resampler
+from handwave_host.board.serial_lines import measured_rate, serial_sensor
 from handwave_host.cli import main
 from handwave_host.recordings.importing import Claims
 from handwave_host.recordings.importing.line_reader import LineReader

@@ -75,5 +75,5 @@ def builtin_checks(board: Connection, choice: SensorChoice, say: Say) -> Iterato
     if find.foreign:
         yield Check("sensor", "failed", wiring.advice_for(find))
         return
-    settings.remember(board, scl=find.pins[0], sda=find.pins[1])
+    settings.remember(board, scl=find.pins.scl, sda=find.pins.sda)
     yield from readings.measure(board, find.pins)

@@ -60,11 +60,11 @@ def judge_axes(times_s: Floats, samples: Floats) -> Verdict:
     faults = [_unit_fault(power[best] / agreement[best])]
     if misfits[0] > _BAD_FIT:
         faults.append(_axes_fault(_ARRANGEMENTS[best] if is_settled else None))
-    elif best:
+    elif best:  # another arrangement fits better, but not clearly
         is_settled = False
-    return Verdict(
-        True, " ".join(filter(None, faults)) or None, is_settled, bool(misfits[0] <= _GOOD_FIT)
-    )
+    fault = " ".join(filter(None, faults)) or None
+    fits = bool(misfits[0] <= _GOOD_FIT)
+    return Verdict(has_turned=True, fault=fault, is_settled=is_settled, fits=fits)
 
 
 def _spans(times_s: Floats, samples: Floats) -> tuple[Floats, Floats]:

@@ -15,6 +15,7 @@ from handwave_host.board.prompts import Say
 from handwave_host.board.sensor_choice import DRIVER_PATH, SensorChoice, check_sample, driver_fault
 from handwave_host.board.transfer import put
 from handwave_host.numeric import Floats
+from handwave_host.take import MIN_RATE_HZ
 
 TURN_S = 15.0
 """How long a person gets to turn the board, from when it is first seen to turn."""
@@ -24,9 +25,10 @@ BEGIN_S = 4.0
 
 _SLOW_READ_MS = SAMPLE_MS / 2  # the recogniser needs the rest
 _FINE_HZ = 0.8 * RATE_HZ  # at rest, a coarse sensor repeats some samples by chance
-_USABLE_HZ = 8  # the slowest that recordings may have
 _USUAL_G = (0.5, 2.5)  # the median size of a sample, also for a hand that moves
 _OTHER_UNITS = {"m/s²": 9.80665, "mg": 1000.0}
+_OTHER_UNITS_G = 1.65  # less than _USUAL_G allows, or 2048 counts would pass for mg
+_TURN_STEP_S = 0.5  # between two looks at the turning
 
 
 @dataclass
@@ -65,7 +67,7 @@ def new_driver_checks(board: Connection, choice: SensorChoice, say: Say) -> Iter
 def driver_checks(
     board: Connection, say: Say, with_axes: bool = True, name: str = DRIVER_PATH
 ) -> Iterator[Check]:
-    """For the axes, `say` asks a person to turn the board. They know the driver as `name`."""
+    """Check the board's driver, which the user knows as `name`. `say` asks to turn the board."""
     try:
         samples = _Samples(board.stream("hw_driver.samples", DRIVER, SAMPLE_MS), name)
         rest = samples.gather(readings.MEASURE_MS)
@@ -109,7 +111,7 @@ def _rate(samples: _Samples, rest: Floats) -> Check:
     if fresh_hz >= _FINE_HZ:
         return Check("rate", "ok", f"{text}, in {read_ms:.1f} ms each")
     cure = f"Switch the sensor on, and set its output rate to {2 * RATE_HZ} Hz or more."
-    return Check("rate", "failed" if fresh_hz < _USABLE_HZ else "note", f"{text}. {cure}")
+    return Check("rate", "failed" if fresh_hz < MIN_RATE_HZ else "note", f"{text}. {cure}")
 
 
 def _units(rest: Floats) -> Check:
@@ -119,7 +121,7 @@ def _units(rest: Floats) -> Check:
         return Check("units", "ok", "accelerations in g")
     text = f"Gravity reads {size:,.2f}, not 1."
     for unit, per_g in _OTHER_UNITS.items():
-        if least <= size / per_g <= most / 1.5:
+        if least <= size / per_g <= _OTHER_UNITS_G:
             return Check("units", "failed", f"{text} That is {unit}: divide by {per_g:g}.")
     if size < least:
         return Check("units", "failed", f"{text} Give the acceleration in g, with gravity in it.")
@@ -128,12 +130,14 @@ def _units(rest: Floats) -> Check:
 
 def _axes(samples: _Samples, rest: Floats) -> Check:
     """Listen until the turning has settled it, or the time is up."""
-    offset = np.r_[np.zeros(3), rest[:, 3:].mean(axis=0) * readings.is_still(rest)]
+    offset = np.zeros(rest.shape[1])
+    if readings.is_still(rest):
+        offset[3:] = rest[:, 3:].mean(axis=0)
     verdict, left_s, has_begun = Verdict(), BEGIN_S, False
     while left_s > 0 and not verdict.is_settled:
-        samples.gather(500)
+        samples.gather(1000 * _TURN_STEP_S)
         verdict = judge_axes(np.array(samples.times_ms) / 1000, np.array(samples.rows) - offset)
-        left_s -= 0.5
+        left_s -= _TURN_STEP_S
         if verdict.has_turned and not has_begun:
             left_s, has_begun = TURN_S, True
     if verdict.fault:

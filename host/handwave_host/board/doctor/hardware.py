@@ -2,9 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-Pins = tuple[int, int]
-"""SCL, then SDA."""
+
+class Pins(NamedTuple):
+    scl: int
+    sda: int
+
+    def __str__(self) -> str:
+        return f"scl={self.scl}, sda={self.sda}"
 
 
 @dataclass(frozen=True)
@@ -46,17 +52,17 @@ FOREIGN_SENSORS = (
 )
 
 BOARD_PINS: dict[str, dict[Pins, str]] = {
-    "ESP32": {(22, 21): "M5StickC or M5Stack Core2", (21, 25): "M5Stack Atom Matrix"},
+    "ESP32": {Pins(22, 21): "M5StickC or M5Stack Core2", Pins(21, 25): "M5Stack Atom Matrix"},
     "ESP32S3": {
-        (39, 38): "M5Stack AtomS3",
-        (0, 45): "M5Stack AtomS3R",
-        (11, 12): "M5Stack CoreS3",
-        (12, 11): "Waveshare ESP32-S3-Matrix",
-        (7, 6): "Waveshare ESP32-S3-LCD-1.28",
-        (7, 15): "Waveshare ESP32-S3-Touch-LCD-2.1",
-        (14, 15): "Waveshare ESP32-S3-Touch-AMOLED-1.8",
-        (11, 10): "LilyGO T-Watch S3",
+        Pins(39, 38): "M5Stack AtomS3",
+        Pins(0, 45): "M5Stack AtomS3R",
+        Pins(11, 12): "M5Stack CoreS3",
+        Pins(12, 11): "Waveshare ESP32-S3-Matrix",
+        Pins(7, 6): "Waveshare ESP32-S3-LCD-1.28",
+        Pins(7, 15): "Waveshare ESP32-S3-Touch-LCD-2.1",
+        Pins(14, 15): "Waveshare ESP32-S3-Touch-AMOLED-1.8",
+        Pins(11, 10): "LilyGO T-Watch S3",
     },
-    "ESP32C3": {(8, 10): "Espressif ESP32-C3-DevKit-RUST-1"},
+    "ESP32C3": {Pins(8, 10): "Espressif ESP32-C3-DevKit-RUST-1"},
 }
 BOARD_PINS["ESP32PICO"] = BOARD_PINS["ESP32"]

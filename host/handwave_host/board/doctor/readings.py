@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from handwave.sensors import RATE_HZ, SAMPLE_BYTES
+from handwave.sensors import RATE_HZ
 from handwave_host.board.connection import Connection
 from handwave_host.board.doctor.check import Check
 from handwave_host.board.doctor.hardware import Pins
@@ -22,29 +22,25 @@ _OFFSET_DPS = 40  # twice what the specification allows
 
 
 def measure(board: Connection, pins: Pins) -> Iterator[Check]:
-    part, *bursts = board.stream("hw_doctor.sample", *pins, MEASURE_MS)
-    where = f"ID 0x{part['id']:02X} at address 0x{part['address']:02X}"
-    if part["name"]:
-        yield Check("sensor", "ok", f"{part['name']}, {where}")
+    found = board.call("hw_doctor.measure", *pins, MEASURE_MS)
+    where = f"ID 0x{found['id']:02X} at address 0x{found['address']:02X}"
+    if found["name"]:
+        yield Check("sensor", "ok", f"{found['name']}, {where}")
     else:
         yield Check("sensor", "note", f"Unknown {where}. It will serve if the checks below pass.")
 
-    times_ms, texts, emptied = zip(*bursts, strict=True)
-    if gaps := texts.count(None):
+    if gaps := found["gaps"]:
         text = f"Samples were lost {counted(gaps, 'time')}. Check for loose or long wires."
         yield Check("rate", "failed", text)
         return
-    data = [base64.b64decode(text) for text in texts]
-    # The count is exact only at the moments when the FIFO was emptied.
-    totals = np.cumsum([len(burst) // SAMPLE_BYTES for burst in data])
-    first, last = (np.flatnonzero(emptied) if any(emptied) else np.arange(len(data)))[[0, -1]]
-    rate_hz = 1000 * (totals[last] - totals[first]) / max(times_ms[last] - times_ms[first], 1)
+    samples = in_units(base64.b64decode(found["samples"])).astype(float)
+    rate_hz = 1000 * len(samples) / found["ms"]
     text = f"{rate_hz:.0f} Hz when set to {RATE_HZ}"
     if abs(rate_hz / RATE_HZ - 1) > _RATE_TOLERANCE:
         yield Check("rate", "failed", f"{text}. Its clock is off: try another sensor.")
         return
     yield Check("rate", "ok", text)
-    yield from at_rest(in_units(b"".join(data)).astype(float), "Try another sensor.")
+    yield from at_rest(samples, "Try another sensor.")
 
 
 def is_still(samples: Floats) -> bool:

@@ -17,7 +17,6 @@ from handwave_host.board.doctor.hardware import (
 )
 from handwave_host.board.prompts import Say
 
-_GPIOS = range(49)
 _INVENSENSE_ADDRESSES, _WHO_AM_I = (0x68, 0x69), 0x75
 _COPIES_IDS = range(0x70, 0x80)  # the MPU6500's relatives, and the copies of them
 
@@ -38,51 +37,34 @@ def search(board: Connection, scl: int | None, sda: int | None, say: Say) -> tup
     Finding nothing raises HandwaveError.
     """
     chip = chip_of("ESP32PICO") if board.call("hw_doctor.is_pico") else board.system.chip
-    expected: Pins = tuple(board.call("hw_doctor.choose_pins", scl, sda))
-    boards = BOARD_PINS.get(chip.name, {})
-    prober = _Prober(board)
-    find = prober.first([expected])
-    fault = prober.faults.get(expected)
+    expected = Pins(*board.call("hw_doctor.choose_pins", scl, sda))
+    prober = _Prober(board, chip)
+    find = prober.first([expected]) or prober.on_usual_pins() or prober.on_any_pins(say)
+    warnings = [f"The search also drove GPIO {prober.driven}."] if prober.driven else []
     if not find:
-        usual = [chip.i2c, *boards]
-        high = _pulled_up(board, chip, itertools.chain(*usual))
-        find = prober.first(pins for pins in usual if set(pins) <= set(high))
-    beyond = []
-    if not find:
-        high = _pulled_up(board, chip, _GPIOS)
-        if pairs := [pins for pins in itertools.permutations(high, 2) if pins not in prober.tried]:
-            numbers = ", ".join(map(str, high))
-            say(
-                f"No sensor on the usual pins. Trying GPIO {numbers}, which have pull-up "
-                "resistors. Whatever else is wired to them may react."
-            )
-            beyond = [f"The search also drove GPIO {numbers}."]
-            find = prober.first(pairs)
-    if not find:
-        raise HandwaveError(
-            " ".join([fault or _nothing_found(expected, prober.strangers), *beyond])
-        )
+        cause = prober.faults.get(expected) or _nothing_found(expected, prober.strangers)
+        raise HandwaveError(" ".join([cause, *warnings]))
 
-    text = _named(find.pins) + ", now remembered on the board" * (
-        find.pins != expected and not find.foreign
-    )
-    remarks = []
-    if find.pins in boards and find.pins != chip.i2c:
-        remarks.append(f"Those are the pins of the {boards[find.pins]}.")
-    if is_elsewhere := find.pins != expected and (scl, sda) != (None, None):
-        remarks.append("Nothing answered on the pins given.")
-    text = " ".join([f"{text}.", *remarks, *beyond]) if remarks or beyond else text
-    return find, Check("wiring", "note" if is_elsewhere or beyond else "ok", text)
+    text, remarks = str(find.pins), []
+    if find.pins != expected and not find.foreign:
+        text += ", now remembered on the board"
+    if find.pins != chip.i2c and (product := BOARD_PINS.get(chip.name, {}).get(find.pins)):
+        remarks.append(f"Those are the pins of the {product}.")
+    if find.pins != expected and (scl, sda) != (None, None):
+        warnings.insert(0, "Nothing answered on the pins given.")
+    if remarks or warnings:
+        text = " ".join([f"{text}.", *remarks, *warnings])
+    return find, Check("wiring", "note" if warnings else "ok", text)
 
 
 def advice_for(find: Find) -> str:
     assert find.foreign
     name = find.foreign.names[find.chip_id]
     if find.foreign.example:
-        first = f"Copy {drivers() / find.foreign.example}, set its pins to {_named(find.pins)}"
+        first = f"Copy {drivers() / find.foreign.example}, set its pins to {find.pins}"
     else:
         first = (
-            f"Write a FILE.py whose read() calls your driver for it on {_named(find.pins)}, like "
+            f"Write a FILE.py whose read() calls your driver for it on {find.pins}, like "
             f"those in {drivers()}"
         )
     return (
@@ -95,23 +77,42 @@ def advice_for(find: Find) -> str:
 class _Prober:
     """Asks pairs of pins, once each, who is there. It writes no register."""
 
-    def __init__(self, board: Connection) -> None:
-        self._board = board
-        self.tried: set[Pins] = set()
+    def __init__(self, board: Connection, chip: Chip) -> None:
+        self._board, self._chip = board, chip
+        self._tried: set[Pins] = set()
+        self.driven = ""
+        """The GPIOs that were tried only because they have a pull-up resistor."""
         self.faults: dict[Pins, str] = {}
         self.strangers: dict[Pins, list[int]] = {}
         """The addresses that answered, where none was a sensor's that we know."""
 
+    def on_usual_pins(self) -> Find | None:
+        usual = [Pins(*self._chip.i2c), *BOARD_PINS.get(self._chip.name, {})]
+        high = self._pulled_up(itertools.chain(*usual))
+        return self.first(pins for pins in usual if set(pins) <= set(high))
+
+    def on_any_pins(self, say: Say) -> Find | None:
+        high = self._pulled_up(range(self._chip.gpios))
+        pairs = [*itertools.starmap(Pins, itertools.permutations(high, 2))]
+        if not self._tried.issuperset(pairs):
+            self.driven = ", ".join(map(str, high))
+            say(
+                f"No sensor on the usual pins. Trying GPIO {self.driven}, which have pull-up "
+                "resistors. Whatever else is wired to them may react."
+            )
+        return self.first(pairs)
+
     def first(self, pairs: Iterable[Pins]) -> Find | None:
         for pins in pairs:
-            if pins not in self.tried:
-                self.tried.add(pins)
-                try:
-                    if find := self._probe(pins):
-                        return find
-                except BoardError as error:  # a line is held low, or the chip lacks that pin
-                    self.faults[pins] = str(error)
-                self._board.call("hw_doctor.release", pins)
+            if pins in self._tried:
+                continue
+            self._tried.add(pins)
+            try:
+                if find := self._probe(pins):
+                    return find
+            except BoardError as error:  # a line is held low, or the chip lacks that pin
+                self.faults[pins] = str(error)
+            self._board.call("hw_doctor.release", pins)
         return None
 
     def _probe(self, pins: Pins) -> Find | None:
@@ -125,43 +126,39 @@ class _Prober:
             )
             return [(address, value) for address, value in ids if value is not None]
 
-        own = read(_INVENSENSE_ADDRESSES, _WHO_AM_I)
-        for address, chip_id in own:
+        invensense = read(_INVENSENSE_ADDRESSES, _WHO_AM_I)
+        for address, chip_id in invensense:
             if chip_id in _COPIES_IDS or self._board.call("hw_doctor.is_driven", chip_id):
                 return Find(pins, address, chip_id)
         for foreign in FOREIGN_SENSORS:
             for address, chip_id in read(foreign.addresses, foreign.register):
                 if chip_id in foreign.names:
                     return Find(pins, address, chip_id, foreign)
-        if own:
-            return Find(pins, *own[0])
+        if invensense:  # an unknown ID, which may be a copy's
+            return Find(pins, *invensense[0])
         if addresses:
             self.strangers[pins] = addresses
         return None
 
-
-def _pulled_up(board: Connection, chip: Chip, pins: Iterable[int]) -> list[int]:
-    """Those of `pins` that have a resistor, and that are neither the link's nor the memory's."""
-    free = [
-        pin
-        for pin in sorted(set(pins))
-        if not (objection(chip, pin) or pin in chip.uart or pin in chip.psram)
-    ]
-    return list(board.call("hw_doctor.pulled_up", free))
+    def _pulled_up(self, gpios: Iterable[int]) -> list[int]:
+        """Those that have a resistor, and that are neither the link's nor the memory's."""
+        chip = self._chip
+        free = [
+            gpio
+            for gpio in sorted(set(gpios))
+            if not (objection(chip, gpio) or gpio in chip.uart or gpio in chip.psram)
+        ]
+        return list(self._board.call("hw_doctor.pulled_up", free))
 
 
 def _nothing_found(expected: Pins, strangers: dict[Pins, list[int]]) -> str:
     text = (
-        f"No sensor at 0x68 or 0x69 on {_named(expected)}, nor on other likely pins. Check that "
+        f"No sensor at 0x68 or 0x69 on {expected}, nor on other likely pins. Check that "
         "VCC goes to 3V3 and GND to GND and that the header is soldered, or pass --scl and --sda."
     )
     for pins, addresses in strangers.items():
         text += (
             f" Something unknown answers at {', '.join(f'0x{at:02X}' for at in addresses)} on "
-            f"{_named(pins)}. If that is your sensor, give its driver with --sensor FILE.py."
+            f"{pins}. If that is your sensor, give its driver with --sensor FILE.py."
         )
     return text
-
-
-def _named(pins: Pins) -> str:
-    return f"scl={pins[0]}, sda={pins[1]}"

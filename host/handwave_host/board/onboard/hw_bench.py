@@ -1,6 +1,5 @@
 """Times the deployed firmware for `handwave bench`."""
 
-import binascii
 import gc
 from time import sleep_ms, ticks_diff, ticks_us
 
@@ -33,12 +32,12 @@ def start(table: str, scl: "int | None", sda: "int | None") -> "dict[str, int]":
     return dict(figures, read_us=spent, read_samples=samples)
 
 
-def run(motion: str) -> "list[tuple[int, int, bool]]":
+def run(motion: bytes) -> "list[tuple[int, int, bool]]":
     """For each burst of `motion`: microseconds, samples, and whether a gesture was named."""
     from handwave.sensors import BURST, SAMPLE_BYTES
 
     pipeline, size = _held["recognizer"].pipeline, BURST * SAMPLE_BYTES
-    data = bytearray(binascii.a2b_base64(motion))
+    data = bytearray(motion)
     timings = []
     pipeline.reset()
     for at in range(0, len(data), size):

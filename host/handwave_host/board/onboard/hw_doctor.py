@@ -6,25 +6,22 @@ from time import sleep_ms, ticks_diff, ticks_ms
 import machine
 from machine import Pin
 
-from handwave.sensors import BURST, SAMPLE_BYTES, wiring
+from handwave.pins import chip
+from handwave.sensors import BURST, GAP, SAMPLE_BYTES
 from handwave.sensors.bus import Bus
+from handwave.sensors.bus import choose_pins as choose_pins  # for the host to call
 from handwave.sensors.invensense import PARTS, InvenSense
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _PACKAGE_EFUSE = 0x3FF5A00C  # of a classic ESP32, in bits 9 to 11
 _PICO_PACKAGES = (5, 6)
 _POLL_MS = 40
 
-choose_pins = wiring.choose_pins
 _i2c: machine.I2C
 
 
 def is_pico() -> bool:
     """The generic image calls a PICO an ESP32, though its flash is on other pins."""
-    is_classic = wiring.chip().name == "ESP32"
+    is_classic = chip().name == "ESP32"
     return is_classic and machine.mem32[_PACKAGE_EFUSE] >> 9 & 7 in _PICO_PACKAGES
 
 
@@ -70,15 +67,22 @@ def read(address: int, register: int) -> "int | None":
         return None
 
 
-def sample(scl: int, sda: int, ms: int) -> "Iterator[object]":
-    """What the sensor is, then [ms since the start, samples in base64 or None for a gap, whether
-    that emptied the FIFO]."""
+def measure(scl: int, sda: int, ms: int) -> "dict[str, object]":
+    """What the sensor is, and its samples of at least `ms`, in base64."""
     sensor = InvenSense(Bus(scl, sda))
-    yield {"address": sensor.address, "id": sensor.chip_id, "name": PARTS.get(sensor.chip_id)}
-    began, elapsed = ticks_ms(), 0
-    while elapsed < ms:
-        elapsed, count = ticks_diff(ticks_ms(), began), sensor.read()
-        data = binascii.b2a_base64(bytes(sensor.samples[: SAMPLE_BYTES * max(count, 0)]))
-        yield [elapsed, data.decode() if count >= 0 else None, count < BURST]
+    began, elapsed_ms, samples, count, gaps = ticks_ms(), 0, bytearray(), 0, 0
+    # The samples tell the rate only once the FIFO is empty, which it may never be if it is broken.
+    while elapsed_ms < (2 * ms if count == BURST else ms):
         if count < BURST:
             sleep_ms(_POLL_MS)
+        elapsed_ms, count = ticks_diff(ticks_ms(), began), sensor.read()
+        samples.extend(sensor.samples[: SAMPLE_BYTES * max(count, 0)])
+        gaps += count == GAP
+    return {
+        "name": PARTS.get(sensor.chip_id),
+        "id": sensor.chip_id,
+        "address": sensor.address,
+        "ms": elapsed_ms,
+        "gaps": gaps,
+        "samples": binascii.b2a_base64(bytes(samples)).decode(),
+    }

@@ -2,10 +2,8 @@
 
 import binascii
 import hashlib
-import io
 import os
 
-import deflate
 from hw_paths import SCRATCH
 
 TYPE_CHECKING = False
@@ -13,56 +11,57 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-_FOLDER = 0x4000
+_FILE, _FOLDER = 0x8000, 0x4000
+_SIZE = 6  # its place in what `os.stat` gives
 _CHUNK = 768
 
 _receiving: "dict[str, Any]" = {}
 
 
-def exists(path: str) -> bool:
+def _kind(path: str) -> int:
+    """_FILE, _FOLDER, or 0 if it is missing. Every look at a path searches the flash anew."""
     try:
-        os.stat(path)
+        return os.stat(path)[0] & (_FILE | _FOLDER)
     except OSError:
-        return False
-    return True
+        return 0
 
 
-def is_folder(path: str) -> bool:
-    return exists(path) and bool(os.stat(path)[0] & _FOLDER)
+def exists(path: str) -> bool:
+    return bool(_kind(path))
 
 
 def is_file(path: str) -> bool:
-    return exists(path) and not is_folder(path)
+    return _kind(path) == _FILE
 
 
-def _entries(folder: str) -> "list[tuple[str, bool]]":
-    """Each path in it, and whether that is a folder. Asking for each would search it anew."""
-    return [(folder + "/" + entry[0], entry[1] == _FOLDER) for entry in os.ilistdir(folder)]
+def _entries(folder: str) -> "list[tuple[str, int]]":
+    """Each path in a folder, and its kind."""
+    return [(folder + "/" + name, kind) for name, kind, *_ in os.ilistdir(folder)]
 
 
-def _files(path: str) -> "Iterator[str]":
-    if is_folder(path):
-        for entry, has_more in _entries(path):
-            yield from _files(entry) if has_more else (entry,)
-    elif exists(path):
-        yield path
+def paths(path: str, kind: int = 0) -> "list[str]":
+    """The files at or under `path`. Its `kind` saves a look."""
+    kind = kind or _kind(path)
+    if kind == _FOLDER:
+        return [found for entry in _entries(path) for found in paths(*entry)]
+    return [path] if kind else []
 
 
 def sizes(path: str) -> "dict[str, int]":
     """The bytes of each file at or under `path`."""
-    return {name: os.stat(name)[6] for name in _files(path)}
+    return {name: os.stat(name)[_SIZE] for name in paths(path)}
 
 
-def digests(*paths: str) -> "dict[str, str]":
-    """The SHA-256 of each file at or under `paths`."""
-    found = {}
-    for path in paths:
-        for name in _files(path):
-            digest = hashlib.sha256()
-            for chunk in _chunks(name):
-                digest.update(chunk)
-            found[name] = binascii.hexlify(digest.digest()).decode()
-    return found
+def digests(*roots: str) -> "dict[str, str]":
+    """The SHA-256 of each file at or under `roots`."""
+    return {path: _digest(path) for root in roots for path in paths(root)}
+
+
+def _digest(path: str) -> str:
+    digest = hashlib.sha256()
+    for chunk in _chunks(path):
+        digest.update(chunk)
+    return binascii.hexlify(digest.digest()).decode()
 
 
 def space() -> "tuple[int, int]":
@@ -72,19 +71,20 @@ def space() -> "tuple[int, int]":
     return block, free if 0 <= free <= total else 0
 
 
-def remove(path: str) -> None:
-    if is_folder(path):
-        for entry, has_more in _entries(path):
-            (remove if has_more else os.remove)(entry)
+def remove(path: str, kind: int = 0) -> None:
+    kind = kind or _kind(path)
+    if kind == _FOLDER:
+        for entry in _entries(path):
+            remove(*entry)
         os.rmdir(path)
-    elif exists(path):
+    elif kind:
         os.remove(path)
 
 
 def prune(folder: str) -> None:
     """Remove the empty folders in it, which `import` would take for packages."""
-    for entry, has_more in _entries(folder):
-        if has_more:
+    for entry, kind in _entries(folder):
+        if kind == _FOLDER:
             prune(entry)
             if not os.listdir(entry):
                 os.rmdir(entry)
@@ -121,14 +121,19 @@ def copy_whole(source: str, target: str) -> None:
     os.rename(SCRATCH + "/copy", target)
 
 
-def receive(path: str, chunk: str, first: bool, last: bool) -> None:
-    """Write a compressed piece of a file, which stays open: every close rewrites a block."""
-    if first:
+def receive(path: str, is_last: bool, piece: bytes) -> "str | None":
+    """Write the next piece of a file. After the last, give the digest of what the flash holds.
+
+    The file stays open in between, since every close rewrites a block.
+    """
+    if path not in _receiving:
         make_parent(path)
         _receiving[path] = open(path, "wb")
-    _receiving[path].write(deflate.DeflateIO(io.BytesIO(binascii.a2b_base64(chunk))).read())
-    if last:
-        _receiving.pop(path).close()
+    _receiving[path].write(piece)
+    if not is_last:
+        return None
+    _receiving.pop(path).close()
+    return _digest(path)
 
 
 def clear_scratch() -> None:
@@ -144,4 +149,4 @@ def send(path: str) -> "Iterator[str]":
     """A file in base64, then its digest."""
     for chunk in _chunks(path):
         yield binascii.b2a_base64(chunk).decode()
-    yield digests(path)[path]
+    yield _digest(path)

@@ -35,8 +35,8 @@ def deployed() -> "list[str]":
     """The paths of the package's files that a deployment wrote."""
     names = files.read(PACKAGE + MANIFEST).decode().split("\n")
     if names == [""]:  # version 0.1.0 left no manifest, and wrote nothing else than these
-        return [path for path in files.sizes(PACKAGE) if path.endswith(".mpy")]
-    return [path for path in files.sizes(PACKAGE) if path[len(PACKAGE) + 1 :] in names]
+        return [path for path in files.paths(PACKAGE) if path.endswith(".mpy")]
+    return [path for path in files.paths(PACKAGE) if path[len(PACKAGE) + 1 :] in names]
 
 
 def tidy() -> None:
@@ -85,7 +85,7 @@ def rehearse(scl: "int | None", sda: "int | None") -> None:
     __import__("handwave.recognizer")
     from handwave.pipeline import Pipeline
     from handwave.selfcheck import check
-    from handwave.sensors.wiring import choose_pins
+    from handwave.sensors.bus import choose_pins
     from handwave.table import hwt
 
     staged = STAGED_PACKAGE + PENDING_TABLE

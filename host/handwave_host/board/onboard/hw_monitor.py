@@ -7,7 +7,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_STATUS_MS = 500
+_STATUS_MS = 200  # the host can end the watch only when it hears something
 
 
 def is_deployed(table: str) -> bool:

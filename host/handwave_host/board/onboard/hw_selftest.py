@@ -66,11 +66,11 @@ def begin_take() -> None:
     _held["pipeline"] = Pipeline(hwt.load(TABLE))
 
 
-def feed(chunk: str, is_last: bool) -> "list[dict[str, object]]":
+def feed(is_last: bool, samples: bytes) -> "list[dict[str, object]]":
     """The events of some whole samples, which go in as a sensor's bursts would."""
     from handwave.sensors import BURST, SAMPLE_BYTES
 
-    pipeline, data, events = _held["pipeline"], bytearray(binascii.a2b_base64(chunk)), []
+    pipeline, data, events = _held["pipeline"], bytearray(samples), []
     for at in range(0, len(data), BURST * SAMPLE_BYTES):
         burst = data[at : at + BURST * SAMPLE_BYTES]
         pipeline.feed(burst, len(burst) // SAMPLE_BYTES)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _FILE, _FOLDER = 0x8000, 0x4000
 _ENOENT = 2
+_LENT = "/.lent"
 
 
 class _RamFolder:
@@ -41,20 +42,30 @@ class _RamFolder:
         return io.BytesIO(self.files.pop(path))  # a module is read once, and RAM is short
 
 
-def open_ram_folder() -> None:
-    import vfs  # only now, so that a MicroPython too old to have it can still describe itself
+def lend(path: str, piece: bytes) -> None:
+    """Add to a file that `import` finds before any on the flash."""
+    if _LENT not in sys.path:
+        import vfs  # only now, so that a MicroPython too old to have it can still describe itself
 
-    vfs.mount(_lent, "/.lent")
-    sys.path.insert(0, "/.lent")
+        vfs.mount(_lent, _LENT)
+        sys.path.insert(0, _LENT)
+    _lent.files[path] = _lent.files.get(path, b"") + piece
 
 
-def lend(path: str, chunk: str) -> None:
-    _lent.files[path] = _lent.files.get(path, b"") + binascii.a2b_base64(chunk)
-
-
-def lend_from_flash(path: str, source: str) -> None:
-    with open(source, "rb") as file:
-        _lent.files[path] = file.read()
+def lend_from_flash(package: str, checksums: "dict[str, int]") -> "list[str]":
+    """Lend the files of a deployed package that have these CRCs, and name the others."""
+    missing = []
+    for name, checksum in checksums.items():
+        try:
+            with open(package + "/" + name, "rb") as file:
+                data = file.read()
+        except OSError:
+            data = b""
+        if binascii.crc32(data) == checksum:
+            lend("/handwave/" + name, data)
+        else:
+            missing.append(name)
+    return missing
 
 
 def forget_firmware() -> None:
@@ -69,13 +80,17 @@ def describe() -> "list[object]":
     return [system.release, system.machine, getattr(sys.implementation, "_mpy", 0)]
 
 
-def serve(function: "Any", arguments: bytes, stream: bool) -> None:
+def _unpack(packed: bytes) -> "Any":
+    import deflate  # only now, like `vfs`
+
+    return deflate.DeflateIO(io.BytesIO(binascii.a2b_base64(packed))).read()
+
+
+def serve(function: "Any", arguments: bytes, is_stream: bool, data: bytes = b"") -> None:
     try:
-        result = function(*json.loads(arguments))
-        if stream:
-            for item in result:
-                _send("item", item)
-        _send("result", None if stream else result)
+        result = function(*json.loads(arguments) + ([_unpack(data)] if data else []))
+        for value in result if is_stream else [result]:
+            _send("value", value)
     except Exception as error:
         kind, traceback = type(error), io.StringIO()
         sys.print_exception(error, traceback)
@@ -90,7 +105,7 @@ def _send(kind: str, value: object) -> None:
     _watchdog.feed()
 
 
-# A program's watchdog outlives the program. It cannot be stopped, but it can be made patient.
+# It takes the place of a program's watchdog, and waits out a person at the keyboard.
 _watchdog = machine.WDT(timeout=3_600_000)
 # Garbage that waits for a full heap scatters what is kept, until no room is left for a table.
 gc.threshold(4096)

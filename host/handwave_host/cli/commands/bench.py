@@ -1,5 +1,3 @@
-import dataclasses
-import json
 from typing import Any
 
 import click
@@ -31,7 +29,7 @@ def command(as_json: bool, **board: Any) -> None:
     if not found.is_esp32:
         click.echo("This is no real ESP32: the figures say nothing about one.", err=True)
     if as_json:
-        click.echo(json.dumps(dataclasses.asdict(found)))
+        board_options.print_json(found)
         return
     gesture = "none was named"
     if found.gesture_ms is not None:

@@ -1,12 +1,13 @@
-import dataclasses
-import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from handwave_host.cli import board_options, options
 from handwave_host.text import counted, shown
+
+if TYPE_CHECKING:
+    from handwave_host.board.deploy import Deployment
 
 
 @click.command()
@@ -43,19 +44,26 @@ def command(table: Path, ports: tuple[str, ...], as_json: bool, **given: Any) ->
     results = deploy(table, ports, say=board_options.say, **given)
     for result in results:
         if as_json:
-            click.echo(json.dumps(dataclasses.asdict(result)))
+            board_options.print_json(result)
         elif not result.error:
-            work = (
-                f"copied {counted(len(result.copied), 'file')}" if result.copied else "up to date"
-            )
-            work += f", removed {len(result.removed)} stale" if result.removed else ""
-            program = "your own main.py" if result.own_program else "the starter main.py"
-            started = f", started {given['program'] or program}" if result.running else ""
-            click.echo(shown(f"{result.port}: {work}, verified{started}."))
+            click.echo(shown(_summary(result, given["program"])))
         for note in result.notes:
             board_options.say(f"{result.port}: {note}")
-    if errors := [result for result in results if result.error]:
-        lines = [f"{r.error}" if r.port in f"{r.error}" else f"{r.port}: {r.error}" for r in errors]
-        if len(results) > 1:
-            lines.insert(0, f"{len(errors)} of {len(results)} boards failed.")
-        raise click.ClickException("\n".join(lines))
+    if failures := [_with_port(result.error, result.port) for result in results if result.error]:
+        count = [f"{len(failures)} of {len(results)} boards failed."] if len(results) > 1 else []
+        raise click.ClickException("\n".join(count + failures))
+
+
+def _summary(result: "Deployment", program: Path | None) -> str:
+    steps = [f"copied {counted(len(result.copied), 'file')}" if result.copied else "up to date"]
+    if result.removed:
+        steps.append(f"removed {len(result.removed)} stale")
+    steps.append("verified")
+    if result.running:
+        usual = "your own main.py" if result.own_program else "the starter main.py"
+        steps.append(f"started {program or usual}")
+    return f"{result.port}: {', '.join(steps)}."
+
+
+def _with_port(message: str, port: str) -> str:
+    return message if port in message else f"{port}: {message}"

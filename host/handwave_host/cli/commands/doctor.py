@@ -1,5 +1,3 @@
-import dataclasses
-import json
 from typing import Any
 
 import click
@@ -27,7 +25,7 @@ def command(as_json: bool, **board: Any) -> None:
     checks = doctor(say=board_options.say, **board)
     for check in checks:
         if as_json:
-            click.echo(json.dumps(dataclasses.asdict(check)))
+            board_options.print_json(check)
         else:
             click.echo(board_options.row(check, with_text=check.status != "failed"))
     if failures := [check.text for check in checks if check.status == "failed"]:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _TAKES = 5
 _BACKGROUND_S = 60
 _REPEATING_S = 10
+_PICTURE_COLUMNS, _PICTURE_LINES = 60, 14
+_TEXT_LINES = 4  # of prompts, which must stay in sight with the picture
 
 
 @click.command()
@@ -89,12 +91,15 @@ def command(
         board = {"source": serial_sensor(serial, Claims(**claims), baud=baud, say=say)}
     elif hints := _given(*claims, "baud"):
         raise click.UsageError(f"{hints[0]} goes only with --serial. Add that, or drop it.")
-    kind = ONE_SHOT * one_shot + REPEATING * repeating + POSE * pose
+    kind = ONE_SHOT if one_shot else REPEATING if repeating else POSE if pose else ""
     notes = recording.Notes(tidy(label), user.strip(), session.strip(), kind)
     if kind and notes.label in ("", BACKGROUND):
         raise click.UsageError(f"Name the gesture, as in `handwave record NAME --{kind}`.")
     if (takes, seconds, button) == (None, None, None):
-        seconds = _BACKGROUND_S if notes.label == BACKGROUND else _REPEATING_S * repeating or None
+        if notes.label == BACKGROUND:
+            seconds = _BACKGROUND_S
+        elif repeating:
+            seconds = _REPEATING_S
     board_options.end_cleanly_when_terminated()
     if to_flash:
         room = flash_takes.record_to_flash(notes, seconds, button=button, say=say, **board)
@@ -146,14 +151,15 @@ def _reviewer(key: str, verb: str) -> "Review | None":
     def review(take: "Take") -> bool:
         columns, lines = shutil.get_terminal_size()
         grip = grip_of([*kept, take])
-        picture = draw_take(take, grip, width=min(60, columns), height=min(14, lines - 4))
-        click.echo(picture, err=True)
+        width, height = min(_PICTURE_COLUMNS, columns), min(_PICTURE_LINES, lines - _TEXT_LINES)
+        click.echo(draw_take(take, grip, width=width, height=height), err=True)
         say(f"{take.label or 'Unlabelled'}, {take.duration_s:.1f} s.  Enter keep   {key} {verb}")
         while (answer := _key()) not in ("\r", "\n", " ", "k", "y", "n", key):
             pass
-        keep = answer not in ("n", key)
-        kept.extend([take] * keep)
-        return keep
+        if answer in ("n", key):
+            return False
+        kept.append(take)
+        return True
 
     return review if sys.stdin.isatty() else None
 

@@ -1,5 +1,3 @@
-import dataclasses
-import json
 from contextlib import closing
 from typing import Any
 
@@ -45,8 +43,11 @@ def command(as_json: bool, **board: Any) -> None:
     failed = []
     with closing(selftest(table, takes, say=board_options.say, **board)) as checks:
         for check in checks:
-            line = json.dumps(dataclasses.asdict(check)) if as_json else board_options.row(check)
-            click.echo(line)
-            failed += [check.name] * (check.status == "failed")
+            if as_json:
+                board_options.print_json(check)
+            else:
+                click.echo(board_options.row(check))
+            if check.status == "failed":
+                failed.append(check.name)
     if failed:
         raise click.ClickException(f"Failed: {', '.join(dict.fromkeys(failed))}. See the report.")

@@ -6,7 +6,9 @@ from handwave_host.cli import board_options
 @click.command()
 @board_options.port
 def command(port: str | None) -> None:
-    """Make a board's Bluetooth keyboard forget its computer or phone, so that another can pair.
+    """Make a board's Bluetooth keyboard forget its computer or phone.
+
+    Another can then pair with it.
 
     \b
     Example:
