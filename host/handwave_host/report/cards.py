@@ -18,7 +18,6 @@ from handwave_host.take import Take, by_label, spaced
 _MOST_ROWS = 20  # gestures
 _ROW = 5  # pictures
 _MOST_POINTS = 600  # of one take's trace
-_LONGEST_PATH_S = 4  # a longer take's path is a scribble
 _UNITS = "g", "°/s"
 
 
@@ -60,7 +59,7 @@ def _line(x: Floats, y: Floats) -> str:
 
 
 def _tile(take: Take) -> Tile:
-    return Tiles([take], take.has_gyro, False).of_take(take, take.duration_s <= _LONGEST_PATH_S)
+    return Tiles([take], take.has_gyro, mirrored=False).of_take(take)
 
 
 def _table(table: Table, training: Training | None) -> str:

@@ -1,32 +1,40 @@
 """An evaluation as one HTML file, which needs no network and runs no script."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from handwave.table import hwt
 from handwave_host.files import PathLike, replacing
 from handwave_host.learn.evaluation import Evaluation, Suspect
 from handwave_host.learn.evaluation.suspects import CLIPPED, KINDS
-from handwave_host.report import charts, summary
+from handwave_host.report import summary
 from handwave_host.report.exemplars import exemplars
 from handwave_host.report.rendering import environment
 from handwave_host.report.tiles import Tile, Tiles
-from handwave_host.take import BACKGROUND, ONE_SHOT, Take, by_label, spaced
+from handwave_host.tables import inspect_table
+from handwave_host.take import BACKGROUND, REPEATING, by_label, spaced
 
-_ROW = 8  # tiles
+_ROW = 8  # tiles, or half as many of a repeating gesture's wider ones
 _MOST_TEMPLATES = 2 * _ROW  # drawn of one gesture
 _MOST_SUSPECTS = 12  # drawn of one kind; the rest are listed
+_FIRST_HUE, _GOLDEN_ANGLE = 215, 137.5  # in degrees: this step keeps any number of hues apart
 
 
 @dataclass(frozen=True)
 class _Gesture:
     label: str
-    repeating: bool
-    paths: bool
+    kind: str
+    hue: float
     take_count: int
     template_count: int
-    typical: Tile
     takes: list[Tile]
     templates: list[Tile]
+    typical: Tile
+
+    @property
+    def has_paths(self) -> bool:
+        """Whether most of its takes draw a path. If not, all are shown as traces."""
+        return 2 * sum(bool(tile.path) for tile in self.takes) > len(self.takes)
 
 
 def write_report(
@@ -39,57 +47,53 @@ def write_report(
 
 
 def as_html(found: Evaluation, title: str, mirrored: bool = False) -> str:
-    """`title` names the recordings. `mirrored` flips the drawn paths from left to right."""
+    """`title` names the recordings."""
     table = found.training.table
+    about = inspect_table(table)
     performed = [take for take in found.takes if take.label != BACKGROUND]
     tiles = Tiles(performed, bool(table.has_gyro), mirrored)
-    # A clipped take is still a fair picture of its gesture.
-    doubted = {suspect.take.name for suspect in found.suspects if suspect.kind != CLIPPED}
-    own = by_label(performed)
-    labels = sorted(set(table.labels) & set(own), key=str.casefold)
-    gestures = {label: _gesture(found, own[label], doubted, tiles) for label in labels}
 
     drawn: list[tuple[Suspect, Tile]] = []
     listed: list[Suspect] = []
     for kind in KINDS:
         suspects = [suspect for suspect in found.suspects if suspect.kind == kind]
         listed += suspects[_MOST_SUSPECTS:]
-        for suspect in suspects[:_MOST_SUSPECTS]:
-            path = found.kinds.get(suspect.take.label) == ONE_SHOT
-            drawn.append((suspect, tiles.of_take(suspect.take, path)))
+        drawn += [
+            (suspect, tiles.of_take(suspect.take, found.kinds.get(suspect.take.label, "")))
+            for suspect in suspects[:_MOST_SUSPECTS]
+        ]
 
-    return (
-        environment()
-        .get_template("report.html")
-        .render(
-            title=title,
-            found=found,
-            table=table,
-            table_bytes=len(hwt.to_bytes(table)),
-            gestures=gestures,
-            drawn=drawn,
-            listed=listed,
-            palette=charts.colours(labels),
-            charts=charts,
-            summary=summary,
-        )
+    template = environment().get_template("report.html")
+    return template.render(
+        title=title,
+        found=found,
+        table=table,
+        about=about,
+        gestures={gesture.label: gesture for gesture in _gestures(found, about, tiles)},
+        drawn=drawn,
+        listed=listed,
+        summary=summary,
     )
 
 
-def _gesture(found: Evaluation, takes: list[Take], doubted: set[str], tiles: Tiles) -> _Gesture:
-    label = takes[0].label
-    repeating = label in found.repeating
-    sound = [take for take in takes if take.name not in doubted] or takes
-    drawn = spaced(sound, _ROW // 2 if repeating else _ROW)
-    paths = found.kinds[label] == ONE_SHOT and tiles.has_paths(drawn)
-    table = found.training.table
-    nearest = exemplars(table, takes, repeating)[:_MOST_TEMPLATES]
-    pictures = [
-        tiles.of_take(exemplar.take, False) if repeating else tiles.of_template(exemplar, paths)
-        for exemplar in nearest
-    ]
-    shown = [tiles.of_take(take, paths) for take in drawn]
-    typical = tiles.of_take(nearest[0].take, paths) if nearest else shown[0]
-    owner = table.labels.index(label)
-    count = sum(kind.owners.count(owner) for kind in (table.one_shot, table.repeating, table.poses))
-    return _Gesture(label, repeating, paths, len(takes), count, typical, shown, pictures)
+def _gestures(found: Evaluation, about: dict[str, Any], tiles: Tiles) -> Iterator[_Gesture]:
+    # A clipped take is still a fair picture of its gesture.
+    doubted = {suspect.take.name for suspect in found.suspects if suspect.kind != CLIPPED}
+    template_counts = {gesture["label"]: gesture["templates"] for gesture in about["gestures"]}
+    takes_of = by_label(take for take in found.takes if take.label != BACKGROUND)
+    labels = sorted(template_counts.keys() & takes_of.keys(), key=str.casefold)
+    for number, label in enumerate(labels):
+        takes, kind = takes_of[label], found.kinds[label]
+        sound = [take for take in takes if take.name not in doubted] or takes
+        examples = spaced(sound, _ROW // 2 if kind == REPEATING else _ROW)
+        nearest = exemplars(found.training.table, takes, kind == REPEATING)[:_MOST_TEMPLATES]
+        yield _Gesture(
+            label,
+            kind,
+            hue=(_FIRST_HUE + _GOLDEN_ANGLE * number) % 360,
+            take_count=len(takes),
+            template_count=template_counts[label],
+            takes=[tiles.of_take(take, kind) for take in examples],
+            templates=[tiles.of_template(exemplar, kind) for exemplar in nearest],
+            typical=tiles.of_take(nearest[0].take if nearest else examples[0], kind),
+        )

@@ -44,11 +44,12 @@ def rate(per_hour: float) -> str:
 def method(found: Evaluation) -> Iterator[str]:
     """What was held out, and what was not scored."""
     level = found.split.level
-    why = "" if level in GROUPS else ", for want of several people or sessions"
     yield (
-        f"Held out {_HELD_OUT[level]}{why}, and trained afresh in each of "
-        f"{len(found.split.folds)} folds."
+        f"Held out {_HELD_OUT[level]} in {len(found.split.folds)} folds, so each take was tested "
+        "on a table that had not seen it."
     )
+    if level not in GROUPS:
+        yield "Expect less on another day: the takes do not name several people or sessions."
     for other, words in _HELD_OUT.items():
         labels = [f"“{label}”" for label in found.gestures if found.split.levels[label] == other]
         if labels and other != level:
@@ -81,26 +82,25 @@ def outcomes(found: Evaluation) -> str:
 
 def nearest(found: Evaluation) -> str:
     share = percent(found.score.nearest / found.score.takes)
-    return f"Given each take's ends and refusing none, the nearest gesture is right for {share}."
+    return f"If a button marked each take, the nearest gesture would be right for {share}."
 
 
 def strictness(found: Evaluation) -> list[dict[str, str | bool]]:
     """A row of words for each strictness. `used` marks the table's own."""
-    return [
-        {
-            "name": setting.name,
-            "used": level == found.training.table.strictness,
-            "right": percent(setting.score.accuracy, 0),
-            "wrong": percent(setting.score.wrong / setting.score.takes, 0),
-            "untaught": "unknown"
-            if (share := setting.untaught_refused) is None
-            else percent(share, 0),
-            "false_per_hour": rate(setting.background.per_hour)
-            if setting.background
-            else "unknown",
-        }
-        for level, setting in enumerate(found.strictness)
-    ]
+    rows: list[dict[str, str | bool]] = []
+    for level, setting in enumerate(found.strictness):
+        score, untaught, background = setting.score, setting.untaught_refused, setting.background
+        rows.append(
+            {
+                "name": setting.name,
+                "used": level == found.training.table.strictness,
+                "right": percent(score.accuracy, 0),
+                "wrong": percent(score.wrong / score.takes, 0),
+                "untaught": "unknown" if untaught is None else percent(untaught, 0),
+                "false_per_hour": rate(background.per_hour) if background else "unknown",
+            }
+        )
+    return rows
 
 
 def false_triggers(background: Background) -> str:
@@ -155,18 +155,20 @@ def _strictness(found: Evaluation) -> Iterator[str]:
     if not found.strictness:
         return
     takes = counted(found.strictness[0].score.takes, "take")
-    yield f"Each strictness, on {takes} given their ends:"
-    yield "  Strictness   Right   Wrong  Untaught refused  False an hour"
+    yield f"Each --strictness, on {takes}, as if a button marked each:"
+    yield "  Strictness   Right   Wrong  Untaught refused  False triggers an hour"
     for row in strictness(found):
-        line = "  {name:10}{right:>8}{wrong:>8}{untaught:>18}{false_per_hour:>15}".format(**row)
+        line = "  {name:10}{right:>8}{wrong:>8}{untaught:>18}{false_per_hour:>24}".format(**row)
         yield line + "  (this table)" * bool(row["used"])
 
 
 def _sizes(found: Evaluation) -> Iterator[str]:
-    if found.sizes:
-        tried = found.sizes[0].score.takes
-        sample = "a sample of " * (tried < found.score.takes)
-        yield f"  Templates   Bytes  Accuracy on {sample}{counted(tried, 'take')}, given their ends"
+    if not found.sizes:
+        return
+    tried = found.sizes[0].score.takes
+    sample = "a sample of " * (tried < found.score.takes)
+    yield f"Other --max-templates, on {sample}{counted(tried, 'take')}, as if a button marked each:"
+    yield "  Templates   Bytes  Accuracy"
     for size in found.sizes:
         yield f"{size.templates:11,}{size.table_bytes:8,}{percent(size.score.accuracy):>10}"
 

@@ -1,21 +1,23 @@
 """Small pictures of takes and templates, as the points of polylines in a box 100 wide."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from handwave.table import FRAMES
-from handwave_host.learn.distance import FeatureArray
+from handwave_host.learn.distance import ZERO, FeatureArray
 from handwave_host.numeric import Floats
 from handwave_host.report.exemplars import Exemplar
 from handwave_host.report.hand_path import LEAST_PATH_DEG, grip_of, hand_path
-from handwave_host.take import Take
+from handwave_host.take import ONE_SHOT, POSE, Take
 
-_MOST_POINTS = 80
+_MOST_POINTS = 80  # of a line; three times as many for a long take
 _LONGEST_S = 6.0  # of a take that is drawn: more strokes would blur
+_LONGEST_GESTURE_S = 5.0  # a longer take of no known kind repeats or is a stream
 _BAND = 30  # the height of one sensor's traces
+_PATH_SIZE = 84  # which leaves a margin for the dot
 FAINT = 0.1, 15.0  # in g and °/s: a sensor's noise is not blown up to look like motion
 
 
@@ -33,38 +35,44 @@ class Tile:
 
 
 class Tiles:
+    """Draws any take as if it were held as `takes` were."""
+
     def __init__(self, takes: Sequence[Take], has_gyro: bool, mirrored: bool) -> None:
         self._grip = grip_of(takes) if has_gyro else None
         self._mirrored = mirrored
 
-    def of_take(self, take: Take, path: bool = True) -> Tile:
+    def of_take(self, take: Take, kind: str = "") -> Tile:
+        """Only a one-shot gesture has a path, and only a pose keeps gravity in its traces."""
         first_s = take.times_s[0] + max(0, take.duration_s - _LONGEST_S) / 2
         shown = (take.times_s >= first_s) & (take.times_s <= first_s + _LONGEST_S)
         samples = take.samples[shown] if shown.any() else take.samples
-        sensors = [samples[:, :3] - samples[:, :3].mean(0), samples[:, 3:]]
+        accel, gyro = samples[:, :3], samples[:, 3:]
+        if kind != POSE:
+            accel = accel - accel.mean(0)
         most = _MOST_POINTS * (1 if take.duration_s < _LONGEST_S / 2 else 3)
-        traces = _traces(sensors[: 2 if self._grip else 1], most)
-        return Tile(take, self._path(take) if path else [], traces)
+        traces = _traces([accel, gyro] if self._grip else [accel], most)
+        is_one_shot = kind == ONE_SHOT if kind else 0 < take.duration_s <= _LONGEST_GESTURE_S
+        return Tile(take, self._path(take) if is_one_shot else [], traces)
 
-    def of_template(self, exemplar: Exemplar, path: bool = True) -> Tile:
-        """A template keeps no timing to draw a path by, so the path is its nearest take's."""
-        traces = template_traces(exemplar.template, bool(self._grip))
-        return Tile(exemplar.take, self._path(exemplar.take) if path else [], traces)
-
-    def has_paths(self, takes: Sequence[Take]) -> bool:
-        return 2 * sum(bool(self._path(take)) for take in takes) > len(takes)
+    def of_template(self, exemplar: Exemplar, kind: str) -> Tile:
+        """The picture of its nearest take, but with the frames of a one-shot template as traces."""
+        tile = self.of_take(exemplar.take, kind)
+        if kind != ONE_SHOT:
+            return tile
+        return replace(tile, traces=template_traces(exemplar.template, bool(self._grip)))
 
     def _path(self, take: Take) -> list[str]:
         path = hand_path(take, self._mirrored, self._grip) if self._grip else None
         if path is None or (extent := np.ptp(path, axis=0).max()) < LEAST_PATH_DEG:
             return []
         middle = (path.min(0) + path.max(0)) / 2
-        return _points(50 + (path - middle) * [84, -84] / extent, _MOST_POINTS)
+        return _points(50 + (path - middle) * [_PATH_SIZE, -_PATH_SIZE] / extent, _MOST_POINTS)
 
 
 def template_traces(template: FeatureArray, has_gyro: bool) -> list[str]:
-    frames = template[:FRAMES].astype(np.float32) - 16
-    return _traces([frames[:, :3], FAINT[1] * frames[:, 3:]][: 1 + has_gyro], FRAMES)
+    frames = template[:FRAMES].astype(np.float32) - ZERO
+    accel, gyro = frames[:, :3], FAINT[1] * frames[:, 3:]
+    return _traces([accel, gyro] if has_gyro else [accel], FRAMES)
 
 
 def _traces(sensors: list[NDArray[np.float32]], most: int) -> list[str]:

@@ -8,7 +8,6 @@ from handwave_host.recordings.folder import Contents
 from handwave_host.report.tiles import Tiles
 from handwave_host.take import Take, spaced
 
-_LONGEST_PATH_S = 5.0  # longer motion repeats or is a stream, and its path is a scribble
 _FEWEST_FOR_A_GRIP, _MOST_FOR_A_GRIP = 5, 40
 
 
@@ -20,7 +19,7 @@ class Drawer:
         self._tiles = {gyro: Tiles(turning, gyro, mirrored=False) for gyro in (False, True)}
 
     def picture(self, take: Take) -> dict[str, Any]:
-        tile = self._tiles[take.has_gyro].of_take(take, 0 < take.duration_s <= _LONGEST_PATH_S)
+        tile = self._tiles[take.has_gyro].of_take(take)
         return {"path": " ".join(tile.path), "traces": tile.traces, "height": tile.height}
 
 

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from html.parser import HTMLParser
 
+import numpy as np
 import pytest
 
 from handwave_host.learn import train
@@ -8,6 +9,7 @@ from handwave_host.learn.evaluation import evaluate
 from handwave_host.report.exemplars import exemplars
 from handwave_host.report.page import as_html
 from handwave_host.report.summary import as_text, percent
+from handwave_host.report.tiles import Tiles
 from handwave_host.sim.gestures import Ongoing, make_takes
 
 MARKUP = '"><script>alert(1)</script>'
@@ -63,7 +65,7 @@ def test_the_page_has_every_part_with_the_summary_first(page):
     ids = [value for name, value in page.attributes if name == "id"]
     parts = ["summary", "confusion", "gestures", "trade-offs", "suspects"]
     assert [name for name in ids if name in parts] == parts
-    assert {"False triggers an hour", "mislabelled"} <= set(page.texts)
+    assert {"Strictness", "Accuracy against table size", "mislabelled"} <= set(page.texts)
     assert page.count("path") > 16
 
 
@@ -73,9 +75,7 @@ def test_each_template_is_drawn_by_a_take_of_its_own():
     assert {exemplar.take for exemplar in exemplars(table, takes[4:], False)} == {*takes[4:]}
 
 
-def test_each_chart_has_its_lines_and_the_same_evaluation_gives_the_same_page(found, page):
-    assert page.count("chart") == 3
-    assert all(page.count(f"series {kind}") for kind in ("own", "right", "wrong", "band"))
+def test_the_same_evaluation_gives_the_same_page(found):
     assert as_html(found, "a") == as_html(found, "a")
 
 
@@ -85,6 +85,21 @@ def test_without_a_gyroscope_both_kinds_are_drawn_as_traces():
     page = Page(as_html(found, "takes.csv"))
     assert page.count("path") == 0
     assert page.count("traces") > 6
+
+
+def test_a_pose_is_drawn_by_where_gravity_points():
+    def height_of_z(take):
+        *_, z = Tiles([], has_gyro=False, mirrored=False).of_take(take, "pose").traces
+        return np.mean([float(point.split(",")[1]) for point in z.split()])
+
+    flat, face_down = map(height_of_z, make_takes(["flat", "face_down"], 1))
+    assert (flat, face_down) == pytest.approx((1.5, 28.5), abs=0.5)  # of a band 30 high
+
+
+def test_only_commands_in_the_advice_are_set_as_code(found):
+    advice = ["Record “`<b>`” with `handwave record <b>`."]
+    html = as_html(replace(found, advice=advice), "a")
+    assert "“`&lt;b&gt;`” with <code>handwave record &lt;b&gt;</code>." in html
 
 
 def test_the_terminal_gets_no_control_characters(found):
