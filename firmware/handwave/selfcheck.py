@@ -4,7 +4,7 @@ Some MicroPython versions have compiled viper wrongly, and wrong code names gest
 without any other sign.
 
 Each module of kernels has a function here, which runs it and returns its results, and a line in
-KNOWN. `python -m handwave_host.sim.known_answers` rewrites those lines.
+KNOWN. `python -m tests.firmware.test_selfcheck` rewrites those lines.
 """
 
 from array import array

@@ -1,10 +1,12 @@
-"""The start-up check of the kernels."""
+"""The start-up check of the kernels. Run as a module, this rewrites the answers that it knows."""
 
 import ast
 import platform
+import re
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 
@@ -12,7 +14,7 @@ from emulator.mpy import viper_functions
 from handwave import selfcheck
 from handwave.errors import HandwaveError
 from handwave_host.board.build import SOURCE
-from handwave_host.sim.known_answers import known_answers
+from handwave_host.learn.search import HostSearch
 
 KERNELS = sorted((SOURCE / "kernels").glob("[a-z]*.py"))
 CHECK = """
@@ -22,8 +24,18 @@ print("passed")
 """
 
 
+def known_answers():
+    """From CPython and the host's twin of the search, so that no viper compiler has a say.
+
+    They are in the check's own order, in which a module comes after those that it relies on.
+    """
+    modules = [name.removeprefix("_run_") for name in vars(selfcheck) if name.startswith("_run_")]
+    with patch.object(selfcheck, "Search", HostSearch):
+        return {module: selfcheck.answer(module) for module in modules}
+
+
 def test_the_answers_are_those_of_cpython():
-    assert known_answers() == selfcheck.KNOWN, "run: python -m handwave_host.sim.known_answers"
+    assert known_answers() == selfcheck.KNOWN, "run: python -m tests.firmware.test_selfcheck"
     assert sorted(selfcheck.KNOWN) == [path.stem for path in KERNELS]
 
 
@@ -90,3 +102,10 @@ def test_kernels_from_the_oldest_compiler_give_them(micropython, tmp_path):
         subprocess.run([sys.executable, "-m", "mpy_cross", *options], check=True)
         copy.unlink()
     assert micropython(CHECK) == "passed\n"
+
+
+if __name__ == "__main__":
+    file = SOURCE / "selfcheck.py"
+    lines = "".join(f'    ("{name}", 0x{value:08X}),\n' for name, value in known_answers().items())
+    known = f"KNOWN = OrderedDict((\n{lines}))  # fmt: skip"
+    file.write_text(re.sub(r"KNOWN = [^#]*# fmt: skip", known, file.read_text("utf-8")), "utf-8")
