@@ -42,7 +42,7 @@ def micropython(each_interpreter, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def make_board(interpreter):
+def make_board():
     """`make_board(takes, **options)` starts a VirtualBoard that lasts as long as the test."""
     with ExitStack() as boards:
         yield lambda *takes, **options: boards.enter_context(

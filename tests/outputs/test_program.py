@@ -3,6 +3,7 @@
 import ast
 import itertools
 import json
+import shlex
 import stat
 from pathlib import Path
 
@@ -161,9 +162,8 @@ def test_any_label_is_a_literal(every_kind, label):
     table.labels[0] = label
     gadget = Gadget(keys=[(label, "a")], mqtt="broker", wifi=label)
     tree = ast.parse(program_source(table, gadget))
-    assert [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)].count(
-        label
-    ) >= 3
+    literals = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    assert literals.count(label) >= 3
 
 
 def test_passwords_are_asked_for_unseen_and_kept_private(program):
@@ -200,6 +200,11 @@ def test_another_file_of_passwords_is_left_alone(program, text):
     assert Path("passwords.json").read_text() == text
 
 
+def test_the_command_that_it_suggests_can_be_pasted(program):
+    suggested = program("-o", "my wand.py").stdout.rpartition(": ")[2]
+    assert shlex.split(suggested)[-2:] == ["--program", "my wand.py"]
+
+
 def test_an_edited_program_is_kept(program, written):
     Path("main.py").write_text("mine")
     assert "main.py.old" in program().stdout
@@ -223,7 +228,8 @@ def test_copies_of_unedited_programs_do_not_pile_up(written):
     [
         ("--key flik=right", "no gesture 'flik'. Its gestures are 'circle'"),
         ("--key flick=rihgt", "no key 'rihgt'. The keys are a to z"),
-        ("--key flick=", "no key ''"),
+        ("--key flick=", "as in circle=ctrl+z"),
+        ("--key flick=ctrl+", "no key ''"),
         ("--key flick", "as in circle=ctrl+z"),
         ("--key flick=ctrl+mute", "media key"),
         ("--key flick=right --chip esp32-s2", "no Bluetooth, so it cannot press keys. These can"),
@@ -244,6 +250,7 @@ def test_copies_of_unedited_programs_do_not_pile_up(written):
         ("--wifi home", "Add --mqtt"),
         ("--mqtt-user me", "Add --mqtt"),
         ("--mqtt broker:99999 --wifi home", "no address"),
+        ("--mqtt broker:0 --wifi home", "no address"),
         ("--mqtt broker:8123 --wifi home", "web page"),
         ("--mqtt broker:8883 --wifi home", "TLS"),
         ("--mqtt http://broker --wifi home", "no address"),
@@ -268,10 +275,10 @@ def test_names_are_taken_as_people_type_them(written):
     assert parse_keys("Cmd + Page Up") == parse_keys("win+PageUp") == "gui+page_up"
     assert (parse_keys("Volume-Up"), parse_keys("ctrl+-")) == ("volume_up", "ctrl+minus")
     assert (parse_keys("ctrl++"), parse_keys("+")) == ("ctrl+plus", "plus")
-    assert {parse_color(text) for text in ("Red", "#FF0000", "ff0000", "255, 0, 0")} == {
-        (255, 0, 0)
-    }
+    for red in "Red", "#FF0000", "ff0000", "255, 0, 0":
+        assert parse_color(red) == (255, 0, 0)
     assert parse_broker("mqtt://pi.local:1884/") == ("pi.local", 1884)
+    assert 'press("ctrl+equals")' in written("--key", "flick=ctrl+=")
     assert written("--key", "Flick =a") == written("--key", "flick=a")
 
 

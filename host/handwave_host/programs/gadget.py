@@ -13,8 +13,9 @@ from handwave_host.board.review import pin_problem
 from handwave_host.programs.names import parse_broker, parse_color, parse_keys
 from handwave_host.text import listed
 
-MAX_PIXELS = 1000  # 30 ms to send, and 3 kB of the board's RAM
+_MAX_PIXELS = 1000  # 30 ms to send, and 3 kB of the board's RAM
 _MAX_NETWORK_BYTES = 32  # Wi-Fi's own limit
+_WAKE = "the sensor's INT"
 
 T = TypeVar("T")
 
@@ -68,7 +69,7 @@ def checked(gadget: Gadget, table: Table) -> Gadget:
         colors=spelled(gadget.colors),
         sleep=gadget.sleep or gadget.wake is not None,
     )
-    _check_company(gadget)
+    _check_partners(gadget)
     _check_values(gadget)
     _check_clashes(gadget)
     _check_chip(gadget)
@@ -76,17 +77,21 @@ def checked(gadget: Gadget, table: Table) -> Gadget:
 
 
 def _gesture(typed: str, gestures: list[str]) -> str:
+    """The table's own spelling of a label, which may have been typed in another case."""
+
     def plain(text: str) -> str:
         return unicodedata.normalize("NFC", text).strip().casefold()
 
+    if typed in gestures:
+        return typed
     alike = [label for label in gestures if plain(label) == plain(typed)]
-    if typed in alike or len(alike) == 1:
-        return typed if typed in alike else alike[0]
+    if len(alike) == 1:
+        return alike[0]
     choices = listed([repr(label) for label in gestures], most=len(gestures))
     raise HandwaveError(f"The table has no gesture {typed!r}. Its gestures are {choices}.")
 
 
-def _check_company(gadget: Gadget) -> None:
+def _check_partners(gadget: Gadget) -> None:
     """Refuse an option that does nothing without another."""
     mqtt, wifi = gadget.mqtt is not None, gadget.wifi is not None
     for given, option, present, other in (
@@ -107,8 +112,10 @@ def _check_values(gadget: Gadget) -> None:
         parse_color(color)
     if gadget.mqtt is not None:
         parse_broker(gadget.mqtt)
-    if gadget.pixels and not 1 <= gadget.pixels[1] <= MAX_PIXELS:
-        raise HandwaveError(f"Give from 1 to {MAX_PIXELS} pixels, not {gadget.pixels[1]}.")
+    if gadget.pixels:
+        _, count = gadget.pixels
+        if not 1 <= count <= _MAX_PIXELS:
+            raise HandwaveError(f"Give from 1 to {_MAX_PIXELS} pixels, not {count}.")
     if gadget.wifi is not None and not 1 <= len(utf8(gadget.wifi)) <= _MAX_NETWORK_BYTES:
         raise HandwaveError(
             f"A Wi-Fi network's name has 1 to {_MAX_NETWORK_BYTES} bytes. Check {gadget.wifi!r}."
@@ -140,13 +147,11 @@ def _check_clashes(gadget: Gadget) -> None:
             raise HandwaveError(f"GPIO {pin} is for {uses[pin]} and for {use}. Give each its own.")
 
 
-_WAKE = "the sensor's INT"
-
-
 def _pins(gadget: Gadget) -> Iterator[tuple[int, str]]:
     yield from ((pin, "a switch") for pin in gadget.switches)
+    pixels_pin, _ = gadget.pixels or (None, 0)
     for pin, use in (
-        (gadget.pixels[0] if gadget.pixels else None, "the pixels"),
+        (pixels_pin, "the pixels"),
         (gadget.button, "the button"),
         (gadget.unpair_button, "the button that unpairs"),
         (gadget.wake, _WAKE),
@@ -156,6 +161,7 @@ def _pins(gadget: Gadget) -> Iterator[tuple[int, str]]:
 
 
 def _check_chip(gadget: Gadget) -> None:
+    """Refuse what the named chip cannot do or, if none is named, what no chip can."""
     candidates = chips.CHIPS if gadget.chip is None else [chip_named(gadget.chip)]
     objections = [next(_objections(gadget, chip), None) for chip in candidates]
     if all(objections):

@@ -25,6 +25,7 @@ _OTHER_NAMES = {
     "previous_track": "previous prev",
     **{way: f"{way}arrow arrow{way}" for way in ("left", "right", "up", "down")},
     "minus": "-",
+    "equals": "=",
     "left_bracket": "[",
     "right_bracket": "]",
     "backslash": "\\",
@@ -63,19 +64,22 @@ COLORS: dict[str, Color] = {
 }
 COLOR_CHOICES = f"{', '.join(COLORS)}, or numbers as in #ff8000 or 255,128,0."
 
+_HIGHEST_PORT = 65535
 _WRONG_PORTS = {8123: "Home Assistant's web page", 8883: "for TLS, which the board does not use"}
 
 
 def parse_keys(text: str) -> str:
     """Such as "Cmd + Page Up", as the firmware's "gui+page_up"."""
     names = []
-    for part in re.sub(r"(^|\+)\s*\+\s*$", r"\1plus", text).split("+"):
-        name = _KEY_NAMES.get(re.sub(r"(?<=\w)[-_ ]+(?=\w)", "", part.strip().lower()))
+    text = re.sub(r"(^|\+)\s*\+\s*$", r"\1plus", text)  # as in ctrl++
+    for part in text.split("+"):
+        one_word = re.sub(r"(?<=\w)[-_ ]+(?=\w)", "", part.strip().lower())
+        name = _KEY_NAMES.get(one_word)
         if name is None:
             raise HandwaveError(f"There is no key {part.strip()!r}. The keys are {KEY_CHOICES}")
         names.append(name)
     combination = "+".join(dict.fromkeys(names))
-    keys.report_of(combination)
+    keys.report_of(combination)  # refuses keys that cannot be pressed together
     return combination
 
 
@@ -96,14 +100,15 @@ def parse_color(text: str) -> Color:
 def parse_broker(text: str) -> tuple[str, int | None]:
     """The host of "HOST[:PORT]", and its port if it has one."""
     found = re.fullmatch(r"(?:mqtt://)?([\w.-]{1,253})(?::(\d{1,5}))?/?", text.strip(), re.ASCII)
-    if not found or not 0 < int(found[2] or 1) < 1 << 16:
+    host, digits = found.groups() if found else ("", None)
+    port = int(digits) if digits else None
+    if not host or not (port is None or 0 < port <= _HIGHEST_PORT):
         raise HandwaveError(
             f"{text!r} is no address of an MQTT broker. Give a name or an IPv4 address, and a port "
             "if it is not 1883, as in homeassistant.local or 192.168.1.10:1884."
         )
-    port = int(found[2]) if found[2] else None
     if port in _WRONG_PORTS:
         raise HandwaveError(
             f"Port {port} is {_WRONG_PORTS[port]}. Leave it out to use the broker's usual 1883."
         )
-    return found[1], port
+    return host, port

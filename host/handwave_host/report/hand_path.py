@@ -21,10 +21,12 @@ LEAST_PATH_DEG = 15
 
 _MOST_TAKES = 100  # more say nothing new about a grip
 _LONGEST_S = 4.0  # of a take, in finding a grip: integration drifts over longer
-_STILL_S = 0.12
-_STILL_DPS = 2.0
+_STILL_S, _STILL_DPS = 0.12, 2.0  # the hand is still while its rate varies less, for that long
 _LARGEST_OFFSET_DPS = 30.0  # an MPU6050 is made to 20, and drifts
-_LEAST_GRAVITY_G = 0.4
+_LEAST_GRAVITY_G = 0.4  # across the pointing direction, to tell which way is up
+_STEEP = 0.8  # a front this near the sensor's z axis takes y for up instead
+_LEVER_TRUST = 0.3  # of the lever's direction, against the axis of least turning
+_G_M_S2 = 9.81
 _ARM_M = 0.3  # a longer lever is more likely a poor fit than a long arm
 
 
@@ -51,7 +53,7 @@ def hand_path(take: Take, mirrored: bool = False, grip: Grip | None = None) -> F
     gravity = np.einsum("nij,nj->i", turns, take.samples[:, :3]) / len(turns)
     right = np.cross(ahead, gravity)
     if np.linalg.norm(right) < _LEAST_GRAVITY_G:  # it was removed, or the device points along it
-        right = np.cross(ahead, turns[0, :, 1 if abs(grip.forward[2]) > 0.8 else 2])
+        right = np.cross(ahead, turns[0, :, 1 if abs(grip.forward[2]) > _STEEP else 2])
     right = _unit(right, turns[0, :, 0])
 
     # Each point lies at its true angle from the middle, so the picture has no pole to tear it.
@@ -81,7 +83,7 @@ def grip_of(takes: Sequence[Take]) -> Grip:
         weight = min(float(np.linalg.norm(lever_m)), _ARM_M) ** 2
         turning += weight * rates.T @ rates
         lever += weight * np.sum(rates**2) * _unit(lever_m, lever_m)
-    forward = np.linalg.solve(turning / (np.trace(turning) or 1) + 0.3 * np.eye(3), lever)
+    forward = np.linalg.solve(turning / (np.trace(turning) or 1) + _LEVER_TRUST * np.eye(3), lever)
     return Grip(_unit(forward.astype(float), np.eye(3)[0]), offset_dps)
 
 
@@ -114,7 +116,7 @@ def _lever_m(times_s: Floats, accel_g: Floats, rates: Floats) -> Floats:
     gravity = _orientations(times_s, rates).transpose(0, 2, 1)
     terms = np.concatenate([swing, gravity], axis=2).reshape(-1, 6)
     damping = np.diag([1, 1, 1, 0, 0, 0]) * 0.01 * np.sum(swing**2)  # a twist leaves it open
-    fit = np.linalg.lstsq(terms.T @ terms + damping, terms.T @ accel_g.ravel() * 9.81)[0]
+    fit, *_ = np.linalg.lstsq(terms.T @ terms + damping, terms.T @ accel_g.ravel() * _G_M_S2)
     return np.asarray(fit[:3], np.float64)
 
 

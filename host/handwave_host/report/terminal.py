@@ -15,8 +15,11 @@ from handwave_host.take import STREAM_S, Take
 
 _DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # of a character, by row and column
 _BRAILLE = 0x2800
-_LEAST_REACH = 0.2, 50  # g and °/s, so that noise is not drawn as large as motion
-_COURSE = "green", "cyan", "blue", "magenta", "red"
+_SENSORS = (  # the least reach of its traces, so that noise is not drawn large; and their caption
+    (0.2, "acceleration ±{:.1f} g"),
+    (50, "turning ±{:.0f} °/s"),
+)
+_COURSE = "green", "cyan", "blue", "magenta", "red"  # of a path, from its start to its end
 _AXES = {"x": "red", "y": "green", "z": "blue"}
 
 
@@ -54,7 +57,7 @@ def _traces(take: Take, width: int, height: int) -> list[str]:
     columns, rows = width // len(sensors) - 3, (height - 1) // 3
     across = (take.times_s - take.times_s[0]) / (take.duration_s or 1) * (2 * columns - 1)
     lines, caption = [""] * (3 * rows), ""
-    for values, least, unit in zip(sensors, _LEAST_REACH, ("g", "°/s"), strict=False):
+    for values, (least, scale) in zip(sensors, _SENSORS, strict=False):
         values = values - (values.max(0) + values.min(0)) / 2
         reach = max(least, np.abs(values).max())
         for place, (axis, colour) in enumerate(_AXES.items()):
@@ -63,8 +66,7 @@ def _traces(take: Take, width: int, height: int) -> list[str]:
             for number, row in enumerate(panel):
                 name = axis if number == (rows - 1) // 2 else " "
                 lines[place * rows + number] += f"{name} {''.join(row)} "
-        scale = f"acceleration ±{reach:.1f}" if unit == "g" else f"turning ±{reach:.0f}"
-        caption += f"{scale} {unit}".ljust(columns + 2) + " "
+        caption += scale.format(reach).ljust(columns + 2) + " "
     return [line.rstrip() for line in (*lines, caption)]
 
 

@@ -25,11 +25,16 @@ READERS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def table():
+    return train(TAKES).table
+
+
 @pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
+def folder(tmp_path, monkeypatch, table):
     monkeypatch.chdir(tmp_path)
     write_takes("good.csv", TAKES)
-    save_table("good.hwt", train(TAKES).table)
+    save_table("good.hwt", table)
 
 
 def run(line):

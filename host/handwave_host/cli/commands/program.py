@@ -1,4 +1,5 @@
 import os
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -12,7 +13,7 @@ from handwave_host.text import shown
 
 
 class Pair(click.ParamType[tuple[Any, Any]]):
-    """Two values around a separator, of which the first may hold it too, as a label can."""
+    """Two values around a separator. A label may hold it too, and keys may end in it: ctrl+=."""
 
     name = "pair"
 
@@ -24,7 +25,8 @@ class Pair(click.ParamType[tuple[Any, Any]]):
         self, value: str, param: click.Parameter | None, ctx: click.Context | None
     ) -> tuple[Any, Any]:
         try:
-            first, second = value.rsplit(self._separator, 1)
+            at = value.rindex(self._separator, 0, -1)
+            first, second = value[:at], value[at + 1 :]
             return self._first(first), self._second(second)
         except ValueError:
             self.fail(f"{value!r} has the wrong form. Write it as in {self._example}.", param, ctx)
@@ -41,7 +43,7 @@ def _action(option: str, name: str, metavar: str, example: str, help: str) -> Ca
 @options.table
 @click.option("-o", "--output", required=True, type=options.FILE, help="The program to write.")
 @_action("--key", "keys", "KEYS", "ctrl+z", "Press keys, as a Bluetooth keyboard.")
-@click.option("--unpair-button", type=int, metavar="PIN", help="Held for 3 s, forgets the host.")
+@click.option("--unpair-button", type=int, metavar="PIN", help="Held for 3 s, forgets the pairing.")
 @_action("--toggle", "toggles", "PIN", "2", "Switch a GPIO from off to on, or back.")
 @_action("--on", "ons", "PIN", "2", "Switch a GPIO on.")
 @_action("--off", "offs", "PIN", "2", "Switch a GPIO off.")
@@ -90,7 +92,8 @@ def command(table: Path, output: Path, **choices: Any) -> None:
         lines.append(f"The program that had this name is now {written.kept}.")
     if written.passwords:
         lines.append(f"The passwords are in {written.passwords}. Keep that file to yourself.")
-    lines.append(f"Put it on the board with: handwave deploy {table} --program {output}")
+    deploy = shlex.join(["handwave", "deploy", table.as_posix(), "--program", output.as_posix()])
+    lines.append(f"Put it on the board with: {deploy}")
     click.echo("\n".join(map(shown, lines)))
 
 
