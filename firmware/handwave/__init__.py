@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 __all__ = ("Feed", "HandwaveError", "Recognizer")
 
-_ON_BOARD = sys.implementation.name == "micropython"
-
 
 def __getattr__(name: str) -> object:
     # Each part costs RAM, so it is imported when it is first used.
@@ -33,7 +31,7 @@ def __getattr__(name: str) -> object:
     raise AttributeError(name)
 
 
-if _ON_BOARD:
+if sys.implementation.name == "micropython":
     # A deployment brings firmware and table in one folder. If the power failed before the table
     # left that folder, it must take its place before this firmware reads the old one.
     try:

@@ -27,6 +27,7 @@ _NONE = const(-1)
 
 
 def _apart(words: "array[int] | list[int]", at: int, up: "list[int]") -> int:
+    """The distance from the direction at `words[at:]` to `up`."""
     total = 0
     for axis in range(3):
         part = words[at + axis] - up[axis]
@@ -66,6 +67,7 @@ class Hold:
         return True
 
     def _sum(self, channel: int) -> int:
+        """The sum of one of the ring's channels over every second sample since the last look."""
         total, ring = 0, self.stream.ring
         channel += (self.stream.clock + 1) * SLOT
         for _ in range(_AVERAGED):
@@ -95,7 +97,7 @@ class Poses:
         self._current = _NONE
 
     def advance(self, count: int, quiet: bool) -> Event | None:
-        """As `Hold.advance`. While it is to be `quiet`, an event waits."""
+        """The stream has taken `count` samples. With `quiet`, an event waits for a later call."""
         hold = self.hold
         if not hold.advance(count):
             return None

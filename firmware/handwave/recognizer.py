@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _QUEUED = const(16)  # events that can wait for a slow program; one more drops the oldest
 _ENOENT = const(2)
-_RAM_IS_FULL = "The table is unchanged: the RAM is too full to edit it."
+_RAM_IS_FULL = const("The table is unchanged: the RAM is too full to edit it.")
 
 
 class Recognizer:
@@ -75,7 +75,7 @@ class Recognizer:
         self.lesson: Lesson | None
         self._search = search
         self._path = table if isinstance(table, str) else None
-        collect()  # what is kept from here on then fills the holes, and leaves the rest whole
+        collect()  # so that what is kept fills the heap's holes, and leaves its free end whole
         table = _load(table, create) if isinstance(table, str) else table
         if strictness is not None:
             table.choose_strictness(strictness)

@@ -1,4 +1,4 @@
-"""The names of viper code, and others that let the same source run on CPython.
+"""The names that let the firmware's source run on CPython too.
 
 MicroPython's compiler knows `micropython.viper`, `const` and the pointer types by their spelling
 and never looks these up. It compiles nothing under `if TYPE_CHECKING` where that is `const(False)`.
@@ -8,7 +8,7 @@ import gc
 import sys
 
 
-def const(value: int) -> int:
+def const(value: object) -> object:
     return value
 
 

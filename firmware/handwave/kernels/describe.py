@@ -207,10 +207,15 @@ def roughness(v: int, words: ptr32) -> int:
 
 
 @micropython.viper
-def trait(word: int, value_q12: int) -> int:
-    """`word` with one more feature, in its lowest bits: the value, rounded, around 16."""
-    value = (value_q12 + (33 << 11)) >> 12
-    return word << 5 | (0 if value < 0 else value if value < 31 else 31)
+def traits(a: int, b: int, c: int) -> int:
+    """Three values in Q12, rounded, as 5-bit features around 16. The first has the lowest bits."""
+    word = 0
+    for shift in range(0, 15, 5):
+        a = (a + (33 << 11)) >> 12
+        word |= (0 if a < 0 else a if a < 31 else 31) << shift
+        a = b
+        b = c
+    return word
 
 
 @micropython.viper

@@ -27,7 +27,7 @@ def turn(samples: ptr8, plan: ptr8, end: int) -> int:
 
 @micropython.viper
 def drop_temperature(samples: ptr8, count: int) -> int:
-    """Close up `count` frames of acceleration, temperature and turn, 14 bytes each, to 12 each."""
+    """Close up `count` samples of acceleration, temperature and turn from 14 bytes each to 12."""
     source = 0
     at = 0
     for _ in range(count):

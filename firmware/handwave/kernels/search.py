@@ -71,12 +71,12 @@ STRIDE = const(8)  # `rank` takes every eighth template first, so that it soon m
 LINKED_TIMES = const(2)  # then it drops a sketch beyond this many times the nearest one's distance
 LINKED_BEYOND = const(64)  # and this much more
 LINKED_EACH = const(32)  # and this for each of the k matches
-GROWTH_Q2 = const(7)  # DTW adds at least this much of the sketch distance, but for 1 match in 100
+GROWTH_Q2 = const(7)  # DTW nearly always adds at least this much of the sketch distance
 SKETCH_SHARE_Q10 = const(4096 // (4 + GROWTH_Q2))  # so a sketch is at most this much of the whole
 CLOSE = const(640)  # about half a usual limit: a closer match would be accepted all the same
 RIVAL_TIMES = const(3)  # a rival to a close match has a sketch within this many times its distance
 RIVAL_BEYOND = const(24)  # and this much more
-FIRST_ROWS = const(64)  # of DTW, to find any match under the ceiling: 49 in 50 come sooner
+FIRST_ROWS = const(64)  # of DTW, to find any match under the ceiling: most come far sooner
 SPARE_ROWS = const(400)  # after that, beyond those of k templates: this bounds a search's time
 
 

@@ -1,7 +1,7 @@
 """Describes one gesture as 16 frames of six features, and six traits.
 
-The frames give its shape, whatever its speed, size and grip. The traits give back what that took
-away, as far as the table wants it: the size on each sensor, the length, and the tilt.
+The frames give its shape, whatever its speed, size and grip. The traits hold what the frames leave
+out, weighted as the table says: the size on each sensor, the length, and the tilt.
 """
 
 from handwave.kernels.describe import (
@@ -18,7 +18,7 @@ from handwave.kernels.describe import (
     quantise,
     size,
     slope,
-    trait,
+    traits,
     trim,
     turn,
 )
@@ -36,12 +36,14 @@ MIN_SAMPLES = const(5)
 MIN_MOTION = const(20)  # a little more than a hand that is held still
 _FAINT = const(ONE_G // 4)  # a mean acceleration below this says nothing about tilt
 _ONE_Q12 = const(4096)
+_OPPOSITE_Q12 = const(64 - _ONE_Q12)  # the cosine of 170°, beyond which no rotation is the shortest
 STEPS_Q18 = const(203 << 18)  # the 48 magnitudes of a sensor sum to this: 4.2 steps each
 SLOPE_STEPS_Q18 = const(142 << 18)
 QUIET = const(48 * 48)  # 23 mg or 3 °/s a value: a sensor that barely moved is not magnified
 
 
 def _root(square: int) -> int:
+    """The square root, by Newton's method from a power of two."""
     root = 1 << (log2_q4(square + 1) >> 5) + 1
     for _ in range(4):
         root = (root + square // root + 1) >> 1
@@ -101,6 +103,7 @@ class Features:
         up[0], up[1], up[2] = (x << 12) // unit, (y << 12) // unit, (z << 12) // unit
 
     def describe(self, table: Table) -> None:
+        """Fill `words`, with the gesture turned as if it had been held in the table's grip."""
         if table.roll_axis and _upside_down(self.up_q12, table):
             _roll_over(self.up_q12, table.roll_axis, 0)
             self._align(table)
@@ -135,19 +138,19 @@ class Features:
 
     def describe_traits(self, table: Table) -> None:
         """The last step of `describe`, which training repeats with other gains."""
-        up, tilt_gain, size_gain = self.up_q12, table.tilt_gain, table.size_gain
-        word = trait(0, up[2] * tilt_gain)
-        word = trait(word, up[1] * tilt_gain)
-        word = trait(word, up[0] * tilt_gain)
-        word = trait(word, (self.length_log_q4 - table.length_log_q4) * table.length_gain << 8)
-        word = trait(word, (self.gyro_log_q4 - table.gyro_log_q4) * size_gain << 8)
-        self.words[FRAMES] = trait(word, (self.accel_log_q4 - table.accel_log_q4) * size_gain << 8)
+        up, gain = self.up_q12, table.tilt_gain
+        tilt = traits(up[0] * gain, up[1] * gain, up[2] * gain)
+        self.words[FRAMES] = tilt << 15 | traits(
+            (self.accel_log_q4 - table.accel_log_q4) * table.size_gain << 8,
+            (self.gyro_log_q4 - table.gyro_log_q4) * table.size_gain << 8,
+            (self.length_log_q4 - table.length_log_q4) * table.length_gain << 8,
+        )
 
     def _align(self, table: Table) -> None:
         """Set the shortest rotation from the gesture's `up` to the table's, if there is one."""
         up = self.up_q12
         cos = up[0] * table.up_x_q12 + up[1] * table.up_y_q12 + up[2] * table.up_z_q12 >> 12
-        if table.aligned and self.gravity > _FAINT and cos > 64 - _ONE_Q12:
+        if table.aligned and self.gravity > _FAINT and cos > _OPPOSITE_Q12:
             _set_rotation(
                 self._matrix,
                 up[1] * table.up_z_q12 - up[2] * table.up_y_q12 >> 12,
@@ -167,6 +170,7 @@ def _upside_down(up: "array[int]", table: Table) -> bool:
 
 
 def _roll_over(rows: "array[int]", axis: int, twice_zero: int) -> None:
+    """Give each row of three half a turn about `axis`, where x is 1: negate its other two."""
     for at in range(len(rows)):
         if at % 3 + 1 != axis:
             rows[at] = twice_zero - rows[at]

@@ -6,7 +6,7 @@ Each output is a module of its own, which costs RAM only when a program imports 
 PASSWORDS = "passwords.json"  # beside main.py: {"wifi": ..., "mqtt": ...}
 BOND = "bluetooth.json"  # the keys that the keyboard shares with its host
 
-NO_SLEEP, LIGHT_SLEEP, DEEP_SLEEP = 0, 1, 2
+NO_SLEEP, LIGHT_SLEEP, DEEP_SLEEP = 0, 1, 2  # in order of depth
 
 
 class Output:

@@ -2,6 +2,7 @@
 
 from neopixel import NeoPixel
 
+from handwave.errors import HandwaveError
 from handwave.outputs import Output
 from handwave.pins import open_output
 from handwave.viper import const
@@ -18,6 +19,8 @@ class Pixels(Output):
     """
 
     def __init__(self, pin: int, count: int, most_ma: int = _USB_MA) -> None:
+        if not (isinstance(count, int) and count > 0):
+            raise HandwaveError("Give the count of pixels as a whole number from 1.")
         self.pins = (pin,)
         self.strip = NeoPixel(open_output(pin), count)
         self._most = most_ma * _FULL // (_CHANNEL_MA * count)  # of red + green + blue

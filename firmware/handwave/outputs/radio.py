@@ -16,7 +16,7 @@ NAME = "Handwave " + SERIAL[-4:].upper()
 SHORT_OF_RAM = "RAM may be short: use one radio, a smaller table, or an ESP32-S3."
 
 _KEEP_MS = const(6000)  # long enough to reconnect after a sleep, and too short to surprise anybody
-_MOST = const(12)  # gestures that a quick hand makes in that time
+_MOST = const(12)  # items: as many gestures as a quick hand makes in that time
 
 
 class Backlog:

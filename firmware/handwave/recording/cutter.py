@@ -17,12 +17,14 @@ _PAUSE = const(25)  # longer than a table's, so that a hesitant gesture stays wh
 _BEFORE = const(12)  # on top of a stretch's lead-in of 20
 _AFTER = const(15)
 _SHORTEST_PRESS = const(4)
-_KEPT = const(450)
+_KEPT = const(450)  # of the latest samples, at least
+_SURPLUS = const(50)  # more may gather, so that they are not copied at each sample
 
 # Of the stream's motion, where a change of 1 g is 256 and a turn of 100 °/s is 205.
 _START_LEVEL = const(24)
 _STOP_LEVEL = const(6)
 _LEAST_PEAK = const(60)
+_ABOVE_TREMOR = const(8)  # times the floor, on top of that peak
 
 
 class Cutter:
@@ -58,7 +60,7 @@ class Cutter:
         self._expected = first + len(samples) // SAMPLE_BYTES
         cuts = []
         for at in range(0, len(samples), SAMPLE_BYTES):
-            if len(self._recent) >= (_KEPT + 50) * SAMPLE_BYTES:
+            if len(self._recent) >= (_KEPT + _SURPLUS) * SAMPLE_BYTES:
                 self._recent = self._last(_KEPT)
             sample = bytearray(samples[at : at + SAMPLE_BYTES])
             self._recent.extend(sample)
@@ -89,7 +91,7 @@ class Cutter:
             return None
         if not self._settled:
             return self._settle(peak >= _LEAST_PEAK)
-        if peak < _LEAST_PEAK + 8 * pauses.floor:  # and 8 times the tremor
+        if peak < _LEAST_PEAK + _ABOVE_TREMOR * pauses.floor:
             return TOO_FAINT
         if not pauses.length:
             return TOO_LONG
@@ -115,6 +117,7 @@ class Cutter:
         return TOO_LONG if held > _LONGEST else self._last(BEFORE_PRESS + held + AFTER_RELEASE)
 
     def _settle(self, moved: bool) -> "str | None":
+        """The first rest has come since a start or a gap. Say if a gesture was lost in that."""
         self._settled = True
         self._recent = self._last(_PAUSE)
         return LOST if moved and self._lost else None

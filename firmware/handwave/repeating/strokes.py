@@ -74,7 +74,7 @@ class Follower:
         self._swing(self._stream, (self._at_q4 >> 4) + self._width)
         self._at_q4 = self._at_q4 + (self.period << 4) // kernel.PHASES & (CLOCK_MASK << 4 | 15)
         best = kernel.align(0, 0, self.swung, self._stroke, self.paths, learn_q8)
-        self.passed += (best - self._best + 128 & 255) - 128  # a path has only their low byte
+        self.passed += (best - self._best + 128 & 255) - 128  # a path keeps their low byte
         self._best = best
         self.fit = kernel.BEST - (best >> 8)
         self.energy = self.paths[kernel.PHASES]

@@ -1,7 +1,10 @@
 """Follows repeating gestures from window to window: their start, their strokes and their end.
 
-A window says which gesture a motion is most like. That gesture's stroke then says whether the
-motion really goes that way, and how often. All times are counts of samples.
+Every half second, the latest window of motion is searched for, which says what gesture it is most
+like. That gesture becomes the *rival*, whose taught stroke is then followed through the stream to
+see whether the motion really goes that way, and how often. Once its score is high enough, the rival
+becomes the *run*, which gives events. A run *claims* the motion that fits it well. Times are in
+samples.
 """
 
 from handwave.event import TOO_FAR, Event
@@ -25,15 +28,15 @@ _DOUBT_Q4 = const(36)  # the weight of its likeness to everyday motion
 _FIT = const(432)  # that of its strokes' fit, beyond the half that any motion reaches by warping
 _MOST_GAIN = const(150)  # either way, so that no single window starts a gesture or ends it
 _ASTRAY = const(-100)  # the gain of a window that is of another gesture, or of none
-_CLAIM = const(20)  # strokes are counted up to the last window that gained this much
-_DROP = const(60)  # and not this much less than the run's own usual, as another gesture's does
+_CLAIM = const(20)  # a run claims a window that gains this much,
+_DROP = const(60)  # unless that is this much less than its usual gain, as another gesture's is
 _SETTLING = const(8 * HOP)  # the time in which that usual gain follows a change of pace or grip
 _ENOUGH = const(250)  # the score at which a gesture starts
 _MOST_SCORE = const(400)  # so that three poor windows end it
 
-_LONG = const(88)  # few one-shot gestures last 1.76 s
-_SEVERAL = const(27)  # phases: three strokes, less their faint start and end
-_ROUND = const(6)  # phases: half a stroke
+_LONG = const(88)  # a rival that lasts 1.76 s may start, as few one-shot gestures do
+_SEVERAL = const(27)  # so may one of this many phases: three strokes, less their faint ends
+_ROUND = const(6)  # phases: half a stroke, for rounding to whole ones
 _LOOK_BACK = const(3)  # strokes, which may have gone by before a window was good enough
 _LEAST_FIT = const(20)  # what a step among those must earn, so that a long rest ends them
 _MEMORY = const(400)  # the ring holds this much, and the swings that lead up to it
@@ -57,7 +60,7 @@ class _Run:
         self.length = 0  # from its start to the last motion that is known to be its own
         self.idle = 0  # since then
         self.phases = 0  # passed within its length
-        self.usual_q4 = self.size_q4 = 0  # as a window's size: the taught one, and its own
+        self.usual_q4 = self.size_q4 = 0  # the size of its windows as taught, and now
 
     def begin(self, reach: int, sure: int) -> None:
         """Start `sure` samples ago, or at the strokes within `reach` that lead up to then."""
@@ -77,7 +80,7 @@ class _Run:
         self.started = False
 
     def follow(self, calm: int) -> int:
-        """Catch up, but for the latest `calm`. Return how well the strokes fitted, as a gain."""
+        """Follow the stream up to its last `calm` samples. Return the strokes' fit, as a gain."""
         follower, total, steps = self.follower, 0, 0
         learn_q8 = _LEARN_Q8 if self.started or not follower.known else 0
         while follower.behind > calm and follower.step(learn_q8):
@@ -86,7 +89,7 @@ class _Run:
         return total * _FIT // (steps * WHOLE) if steps and follower.known else 0
 
     def claim(self, window: Window, verdict: Event) -> None:
-        """The window's motion is its own."""
+        """Extend the run to the end of the window's motion."""
         event = self.event
         event.label = event.nearest = verdict.label
         event.distance = verdict.distance
@@ -102,11 +105,6 @@ class _Run:
         if self.score < _ENOUGH or self.phases + _ROUND < PHASES:
             return False
         return self.resumed or self.length >= _LONG or self.phases >= _SEVERAL
-
-    def is_over(self, stirring: bool) -> bool:
-        """Slow strokes have long pauses. With `stirring`, the next stroke may have begun."""
-        patience = max(RATE_HZ, min(self.follower.period, 2 * RATE_HZ))
-        return self.score < 0 or self.idle >= (2 * patience if stirring else patience)
 
     def report(self, stopped: bool) -> Event:
         event, strokes = self.event, (self.phases + _ROUND) // PHASES
@@ -133,8 +131,8 @@ class Tracker:
         self._rival: _Run = earlier._rival if earlier else _Run(stream)  # may start next
         self._verdict = Event()  # on the latest window
         self._moves = False  # whether that held motion
-        self._lead = self._doubt = 0  # what its distance adds to a gain, and its doubt takes
-        self.closest = Event()  # the refusal for the nearest window yet, had no gesture started
+        self._lead = self._doubt = 0  # its distance adds the one to a gain; its doubt takes the other
+        self.closest = Event()  # the nearest window so far, as a refusal, for `classify`
         self.closest.repeating = True
         self.reset()
 
@@ -202,6 +200,7 @@ class Tracker:
         return self._run.report(True) if self._run.started else None
 
     def _look(self) -> Event | None:
+        """Judge the latest window, and return the event that follows from it, if any."""
         run, rival = self._run, self._rival
         self._age(run)
         self._age(rival)
@@ -224,7 +223,8 @@ class Tracker:
             self._run, self._rival = rival, run
             run.gesture = _NONE
             rival.score = _MOST_SCORE
-            rival.event.start_ms = self._ms(rival.idle + rival.length)
+            start = self._stream.clock - rival.idle - rival.length & CLOCK_MASK
+            rival.event.start_ms = start * SAMPLE_MS
         elif not claimed or self._due > 0 or self._window.calm > _ENDED:
             return None
         self._due = RATE_HZ - HOP // 2
@@ -233,10 +233,10 @@ class Tracker:
     def _is_over(self, run: _Run, gesture: int) -> bool:
         window = self._window
         stirring = window.length > 0 and window.calm <= _ENDED
-        return run.is_over(stirring and (gesture == run.gesture or not self._moves))
-
-    def _ms(self, ago: int) -> int:
-        return (self._stream.clock - ago & CLOCK_MASK) * SAMPLE_MS
+        patience = max(RATE_HZ, min(run.follower.period, 2 * RATE_HZ))  # slow strokes pause long
+        if stirring and (gesture == run.gesture or not self._moves):  # the next may have begun
+            patience *= 2
+        return run.score < 0 or run.idle >= patience
 
     def _age(self, run: _Run) -> None:
         if run.idle > _MEMORY and not run.started:
@@ -261,6 +261,7 @@ class Tracker:
         return _NONE if verdict.reason or self._lead - self._doubt < _ASTRAY else winner
 
     def _suspect(self, gesture: int) -> None:
+        """Make `gesture` the rival, and count its strokes from where they began."""
         run, rival, template = self._run, self._rival, 0
         while self._templates.owners[template] != gesture:
             template += 1

@@ -1,5 +1,4 @@
-"""The features of repeating gestures, which say how a window of motion moves and not where in its
-stroke it is."""
+"""The features of a window of repeating motion. They do not depend on where a stroke begins."""
 
 from array import array
 
@@ -76,13 +75,14 @@ class Window:
         if not kernel.stirs(0, self._ring, self._channels, end, min(known - 1, _STALE * 3 // 2)):
             return False
         frames, measures = self._frames, self._measures
-        odd = end % FRAME
+        odd = end % FRAME  # samples that fill no frame yet
         count = min(_FRAMES, (known - odd) // FRAME)
         kernel.frame(0, self._ring, frames, self._channels, end - odd, count)
         burst = kernel.last_burst(0, frames, measures, self._channels, count)
-        moving = (burst >> 8) - (burst & 255)
+        first, stop = burst & 0xFF, burst >> 8
+        moving = stop - first
         self.length = moving * FRAME
-        self.calm = (count - (burst >> 8)) * FRAME + odd
+        self.calm = (count - stop) * FRAME + odd
         if moving < _FEWEST_FRAMES or self.calm > _STALE:
             return False
         share_q16 = (65536 + moving // 2) // moving

@@ -2,21 +2,12 @@
 
 from handwave.errors import HandwaveError
 from handwave.sensors import GAP, RATE_HZ, SAMPLE_BYTES, Sensor
+from handwave.sensors.units import UnitCheck
 from handwave.viper import const
 
 _ROOM = const(50)  # samples; with the longest marked gesture, they still fit the ring
 _NOT_GIVEN = const(-0x3FFFFFFF)
 _AXES = const(6)
-
-_G = const(2048)
-_JUDGED = const(100)  # samples, 2 s: no hand lets a device fall or spins it evenly for so long
-_LIGHTEST = const(_G // 4)  # g and m/s² give a hundredth of 1 g or less
-_HEAVIEST = const(_G * 3 // 2)  # on one axis; raw counts give 2 g or more
-_SHAKEN = const(_G)
-_LEAST_TURN = const(66)  # 4 °/s, the spread of ±2000 °/s when taken for thousandths
-# After a complaint it takes more to be believed, since a wrong unit may fit in some grip or motion.
-_SURE_TURN = const(1230)  # 75 °/s, more than the spread of ±2000 °/s in radians
-_SURE_WEIGHT = const(_G // 4)  # how far from 1 g it may be, and how much it may move, at rest
 
 
 class Feed(Sensor):
@@ -38,10 +29,11 @@ class Feed(Sensor):
         self._filling = bytearray(_ROOM * SAMPLE_BYTES)
         self._rate_hz = rate_hz
         self._new, self._old, self._sums = [0] * _AXES, [0] * _AXES, [0] * _AXES
-        self._lowest, self._highest = [0] * _AXES, [0] * _AXES
-        self._count = self._summed = self._seen = 0
-        self._lost = self._follows = self._weighs_right = False
-        self._turns_right = not has_gyro
+        self._units = UnitCheck(has_gyro, self._ACCEL_UNIT, self._GYRO_UNIT)
+        self._count = 0  # of the samples in `_filling`
+        self._summed = 0  # the ticks in `_sums`
+        self._lost = False  # whether the next `read` must tell of a gap
+        self._follows = False  # whether `_old` is the sample before the next
 
     def put(
         self, ax: int, ay: int, az: int, gx: int = 0, gy: int = 0, gz: int = _NOT_GIVEN
@@ -62,8 +54,8 @@ class Feed(Sensor):
         self._lose("gap")
 
     def _fetch(self) -> int:
-        if self._seen == _JUDGED:
-            self._judge_units()
+        if self._units.is_due:
+            self.problem = self._units.judge()
         if self._lost:
             self._lost = False
             return GAP
@@ -79,7 +71,10 @@ class Feed(Sensor):
         self._lost, self._follows, self._count = True, False, 0
 
     def _resample(self) -> None:
-        """In ticks, a sample of the sensor lasts RATE_HZ and one of the table `_rate_hz`."""
+        """Add the new sample to the table's samples that it overlaps in time.
+
+        Time is counted in ticks: a sensor's sample lasts RATE_HZ, and a table's `_rate_hz`.
+        """
         new, sums, rate_hz = self._new, self._sums, self._rate_hz
         old = self._old if self._follows and rate_hz < RATE_HZ else new
         left = RATE_HZ
@@ -95,52 +90,16 @@ class Feed(Sensor):
     def _store(self) -> None:
         if self._count == _ROOM:
             self._lose("overflow")
-        out, at = self._filling, self._count * SAMPLE_BYTES
-        doubted = self._seen < _JUDGED and not (self._weighs_right and self._turns_right)
+        at, sums = self._count * SAMPLE_BYTES, self._sums
         for axis in range(_AXES):
-            value = self._sums[axis] // self._rate_hz
-            out[at + 2 * axis], out[at + 2 * axis + 1] = value >> 8 & 0xFF, value & 0xFF
-            self._sums[axis] = 0
-            if doubted:
-                self._lowest[axis] = min(self._lowest[axis], value) if self._seen else value
-                self._highest[axis] = max(self._highest[axis], value) if self._seen else value
-        self._seen += doubted
+            sums[axis] //= self._rate_hz
+        self._units.see(sums)
+        for axis in range(_AXES):
+            self._filling[at + 2 * axis] = sums[axis] >> 8 & 0xFF
+            self._filling[at + 2 * axis + 1] = sums[axis] & 0xFF
+            sums[axis] = 0
         self._summed = 0
         self._count += 1
-
-    def _judge_units(self) -> None:
-        """Each unit is doubted until the samples have once fitted it."""
-        lowest, highest = self._lowest, self._highest
-        weight = steady = shake = turn = square = 0
-        for axis in range(3):
-            weight = max(max(weight, highest[axis]), 0 - lowest[axis])
-            steady = max(max(steady, lowest[axis]), 0 - highest[axis])
-            shake = max(shake, highest[axis] - lowest[axis])
-            turn = max(turn, highest[3 + axis] - lowest[3 + axis])
-            square += (highest[axis] >> 1) ** 2  # halved, to stay a small integer
-        self._seen = 0
-        if self.problem:
-            one_g = (_G - _SURE_WEIGHT) ** 2 >> 2 < square < (_G + _SURE_WEIGHT) ** 2 >> 2
-            self._weighs_right |= one_g and shake < _SURE_WEIGHT
-        else:
-            self._weighs_right |= _LIGHTEST <= weight <= _HEAVIEST
-        self._turns_right |= turn > (_SURE_TURN if self.problem else _LEAST_TURN)
-        if not self._weighs_right and (weight < _LIGHTEST or steady > _HEAVIEST):
-            self._complain(
-                f"reads far {'less' if weight < _LIGHTEST else 'more'} than 1 g at rest. "
-                + f"Give acceleration in {self._ACCEL_UNIT}, with gravity."
-            )
-        elif (
-            self._weighs_right and not self._turns_right and shake > _SHAKEN and turn <= _LEAST_TURN
-        ):
-            self._complain(f"moves but hardly turns. Give rates of turn in {self._GYRO_UNIT}.")
-        elif self._weighs_right and self._turns_right:
-            self.problem = None
-
-    def _complain(self, how: str) -> None:
-        if (problem := f"The sensor {how}") != self.problem:
-            print(problem)
-        self.problem = problem
 
 
 def _from_mg(mg: int) -> int:

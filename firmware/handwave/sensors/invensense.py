@@ -45,10 +45,17 @@ _WHO_AM_I = const(0x75)
 
 _LOW_PASS_20_HZ = const(4)  # the widest filter below half the rate
 _WIDEST_RANGE = const(0x18)  # ±16 g, ±2000 °/s
+_RESET = const(0x80)
+_GYRO_CLOCK = const(0x01)  # and not asleep
+_FIFO_RESET = const(0x04)
+_FIFO_ON = const(0x40)
+_ACCEL_AND_GYRO = const(0x78)  # the gyroscope has a bit for each axis
+_ICM20602_ACCEL_AND_GYRO = const(0x18)
+
 _TEMPERATURE_BYTES = const(2)
 _SMALL_FIFO = const(512)
 _LARGE_FIFO = const(1008)  # the ICM-20602's; the MPU6050 and the MPU6886 have 16 bytes more
-_SPARE_FRAMES = const(3)  # a FIFO with less room may overflow while it is read
+_SPARE_SAMPLES = const(3)  # a FIFO with less room may overflow while it is read
 _FILTER_MS = const(60)  # until the filters have forgotten the old ranges
 _SETTLE_MS = const(100)  # after power-on, a reset or waking
 _SILENCE_MS = const(250)
@@ -63,11 +70,7 @@ _SETTINGS = (
 NO_ANSWER = "stopped answering. Check the wiring."
 
 
-class NoSensor(HandwaveError):
-    """Nothing answers at the sensor's addresses."""
-
-
-def find_chips(i2c: "I2C") -> "list[tuple[int, int]]":
+def _find_chips(i2c: "I2C") -> "list[tuple[int, int]]":
     """(address, ID) of whatever answers, known parts first: a clock chip may sit at 0x68 too."""
     answers = []
     for address in (0x68, 0x69):
@@ -79,15 +82,15 @@ def find_chips(i2c: "I2C") -> "list[tuple[int, int]]":
 
 
 class InvenSense(Sensor):
-    """It allocates only after a fault."""
+    """The built-in driver. Once it has started, it allocates only after a fault."""
 
     retry_ms = 500  # between two searches for a lost sensor
-    room = BURST  # in `samples`
+    capacity = BURST  # of `samples`
 
     def __init__(self, bus: "Bus") -> None:
         self._bus = bus
         self.pins = bus.pins
-        self.samples = bytearray(self.room * (SAMPLE_BYTES + _TEMPERATURE_BYTES))
+        self.samples = bytearray(self.capacity * (SAMPLE_BYTES + _TEMPERATURE_BYTES))
         self._pair = bytearray(2)
         self.address = self.chip_id = 0
         self.faults = {"overflow": 0, "silence": 0, "bus": 0}
@@ -113,23 +116,25 @@ class InvenSense(Sensor):
         # full FIFO on a chip that claims a larger one.
         if queued < self._full and queued != _SMALL_FIFO:
             # A part of a sample is one being written or, if it stays, a lost alignment.
-            if queued % self._frame or not queued:
+            if queued % self._sample_bytes or not queued:
                 return self._wait(began)
             self._silent = False
-            count = queued // self._frame
+            count = queued // self._sample_bytes
             if count > BURST:
                 count = BURST
             self._i2c.readfrom_mem_into(self.address, _FIFO_R_W, self._bursts[count])
             # Another thread may have held us up between the two reads.
-            if ticks_diff(ticks_ms(), began) // SAMPLE_MS * self._frame + queued < self._full:
-                if self._squeeze:
-                    self._squeeze(self.samples, count)
+            queued += ticks_diff(ticks_ms(), began) // SAMPLE_MS * self._sample_bytes
+            if queued < self._full:
+                if self._repack:
+                    self._repack(self.samples, count)
                 return count
         self._restart_fifo()
         self.faults["overflow"] += 1
         return GAP
 
     def _wait(self, now: "Any") -> int:
+        """No whole sample is there. That is a fault if it lasts."""
         if not self._silent:
             self._silent = True
             self._due = ticks_add(now, _SILENCE_MS)
@@ -138,6 +143,7 @@ class InvenSense(Sensor):
         return 0
 
     def _give_up(self, fault: str, how: str) -> int:
+        """Count a fault, and start the sensor afresh over the next reads."""
         self.faults[fault] += 1
         self.problem = self._about(how)
         self._recovery = self._start_up(-1)
@@ -173,7 +179,7 @@ class InvenSense(Sensor):
     def _configure(self) -> "Iterator[int]":
         self._i2c = self._bus.open()
         self._identify()
-        self._write(_PWR_MGMT_1, 0x80)  # reset
+        self._write(_PWR_MGMT_1, _RESET)
         yield _SETTLE_MS
         self._switch_on()
         yield _SETTLE_MS
@@ -184,7 +190,7 @@ class InvenSense(Sensor):
             yield from self._try_out()
 
     def _switch_on(self) -> None:
-        self._write(_PWR_MGMT_1, 0x01)  # awake, on the gyroscope's clock
+        self._write(_PWR_MGMT_1, _GYRO_CLOCK)
         self._write(_PWR_MGMT_2, 0)
 
     def _set_up(self) -> None:
@@ -197,32 +203,34 @@ class InvenSense(Sensor):
                 raise self._unfit("does not keep its settings")
 
     def _identify(self) -> None:
-        answers = find_chips(self._i2c)
+        answers = _find_chips(self._i2c)
         if self._recovery:  # with the sensor unplugged, a clock chip must not get its settings
             answers = [found for found in answers if found[0] == self.address or found[1] in PARTS]
         if not answers:
-            raise NoSensor(
+            raise HandwaveError(
                 f"No sensor at 0x68 or 0x69 on {self._bus.name}. "
                 "Check the wiring, or let `handwave doctor` find the pins."
             )
         self.address, self.chip_id = answers[0]
         self.name = PARTS.get(self.chip_id, "unknown")
-        self._frame, self._squeeze = SAMPLE_BYTES, None
+        self._sample_bytes, self._repack = SAMPLE_BYTES, None
         if self.chip_id in ICM20602_FAMILY:
             from handwave.kernels.mounting import drop_temperature
 
-            self._frame, self._squeeze = SAMPLE_BYTES + _TEMPERATURE_BYTES, drop_temperature
+            self._sample_bytes, self._repack = SAMPLE_BYTES + _TEMPERATURE_BYTES, drop_temperature
         large = self.chip_id == MPU6050_ID or self.chip_id in ICM20602_FAMILY
-        self._full = (_LARGE_FIFO if large else _SMALL_FIFO) - _SPARE_FRAMES * self._frame
-        self._bursts = [memoryview(self.samples)[: n * self._frame] for n in range(BURST + 1)]
+        self._full = (_LARGE_FIFO if large else _SMALL_FIFO) - _SPARE_SAMPLES * self._sample_bytes
+        view = memoryview(self.samples)  # a slice for each length, as slicing later would allocate
+        self._bursts = [view[: count * self._sample_bytes] for count in range(BURST + 1)]
 
     def _try_out(self) -> "Iterator[int]":
         """See that an unknown chip fills its FIFO at the pace of an MPU6050."""
         began = ticks_ms()
         yield _TRIAL_SAMPLES * SAMPLE_MS
-        due = min(ticks_diff(ticks_ms(), began) // SAMPLE_MS, _SMALL_FIFO // self._frame)
+        due = min(ticks_diff(ticks_ms(), began) // SAMPLE_MS, _SMALL_FIFO // self._sample_bytes)
         self._i2c.readfrom_mem_into(self.address, _FIFO_COUNT, self._pair)
-        if not due * 3 // 4 <= (self._pair[0] << 8 | self._pair[1]) // self._frame <= due * 5 // 4:
+        count = (self._pair[0] << 8 | self._pair[1]) // self._sample_bytes
+        if not due * 3 // 4 <= count <= due * 5 // 4:
             raise self._unfit("does not measure like an MPU6050")
         self._restart_fifo()
         self.warning = (
@@ -232,10 +240,10 @@ class InvenSense(Sensor):
     def _restart_fifo(self) -> None:
         self._write(_FIFO_EN, 0)
         self._write(_USER_CTRL, 0)  # a reset is specified only while the FIFO is off
-        self._write(_USER_CTRL, 0x04)
-        self._write(_USER_CTRL, 0x40)
-        # The accelerometer and the gyroscope, which has a bit for each axis on the older chips.
-        self._write(_FIFO_EN, 0x18 if self.chip_id in ICM20602_FAMILY else 0x78)
+        self._write(_USER_CTRL, _FIFO_RESET)
+        self._write(_USER_CTRL, _FIFO_ON)
+        newer = self.chip_id in ICM20602_FAMILY
+        self._write(_FIFO_EN, _ICM20602_ACCEL_AND_GYRO if newer else _ACCEL_AND_GYRO)
         self._silent = False
 
     def _write(self, register: int, value: int) -> None:

@@ -31,6 +31,17 @@ _USER_CTRL = const(0x6A)
 _PWR_MGMT_1 = const(0x6B)
 _PWR_MGMT_2 = const(0x6C)
 
+_LATCHED = const(0x20)  # INT stays high until the status is read
+_WIDEST_AND_HOLD = const(0x1F)  # ±16 g, and compare with the sample of this moment
+_COMPARE_WITH_LAST = const(0xC0)
+_NO_FILTER = const(0x01)
+_MOTION_BIT = const(0x40)
+_MOTION_BITS = const(0xE0)  # the ICM-20602 family has one for each axis
+_GYRO_STANDBY = const(0x07)
+_CYCLE_5_HZ = const(0x40)  # on an MPU6050
+_CYCLE_40_HZ = const(0xC0)
+_CYCLE = const(0x28)  # with the thermometer off
+
 _MOTION_MG = const(64)  # ten times the noise in the low-power cycle, which has no filter
 _MOTION_COUNTS = const(_MOTION_MG * 2048 // 1000)
 _TURN_COUNTS = const(50)  # 3 °/s, which a hand that holds still exceeds and noise does not
@@ -45,12 +56,12 @@ class LowPower(InvenSense):
     """`moved` turns True at any motion, for the caller to clear. Motion also ends a doze."""
 
     retry_ms = 5000
-    room = BURST + _LEAD
+    capacity = BURST + _LEAD
 
     def __init__(self, bus: "Bus") -> None:
         self.moved = self.dozing = False
         self._rest = [0] * 6  # the sample at the latest motion
-        self._glance = bytearray(1 + SAMPLE_BYTES // 2)
+        self._glance = bytearray(1 + SAMPLE_BYTES // 2)  # the status, and the acceleration
         self._cold = 0  # how many of the next samples lack the gyroscope
         self._roused = ticks_ms()
         self._step_mg = 0  # of the motion threshold
@@ -91,40 +102,46 @@ class LowPower(InvenSense):
         return super()._give_up(fault, how)
 
     def _doze(self, slowly: bool) -> None:
-        write, power_2 = self._write, 0x07  # the gyroscope stands by
         if not self.dozing:  # it may have crept almost as far as the threshold
             self._clear()
             for axis in range(3):
                 self._rest[axis] = _value(self._glance, 1 + 2 * axis)
-        write(_USER_CTRL, 0)
-        write(_INT_PIN_CFG, 0x20)  # high until the status is read
-        if self.chip_id == MPU6050_ID:
-            write(_ACCEL_CONFIG, 0x1F)  # ±16 g, and compare with the sample of this moment
-            write(_MOT_DUR, 1)
-            power_2 |= 0x40 if slowly else 0xC0
-        else:
-            write(_ACCEL_CONFIG2, 0x01)
-            write(_ACCEL_INTEL_CTRL, 0xC0)  # compare with the sample before
-            if self.chip_id in ICM20602_FAMILY:
-                write(_SMPLRT_DIV, 199 if slowly else 24)
-            else:
-                write(_LP_ACCEL_ODR, 4 if slowly else 7)  # 4 or 31 Hz
-        self.set_threshold(_MOTION_MG)
-        write(_INT_ENABLE, 0xE0 if self.chip_id in ICM20602_FAMILY else 0x40)
-        write(_PWR_MGMT_2, power_2)
-        write(_PWR_MGMT_1, 0x28)  # cycle, with the thermometer off
+        self._start_cycling(slowly)
         self.dozing, self.wait_ms = True, _GLANCE_MS
         # The change of mode may itself pass for motion.
         sleep_ms(_SLOW_CYCLES_MS if slowly else _CYCLES_MS)
         self._clear()
         if self.chip_id == MPU6050_ID and not self._step_mg:
-            # Its documents give 32 mg and 2 mg for a step. With the smaller, noise is motion.
-            sleep_ms(_CYCLES_MS)
-            noisy = self._clear()
-            if not self._differs(self._glance, 1, 3):
-                self._step_mg = 2 if noisy else 32
-                self.set_threshold(_MOTION_MG)
-                self._clear()
+            self._find_step()
+
+    def _start_cycling(self, slowly: bool) -> None:
+        write, power_2 = self._write, _GYRO_STANDBY
+        write(_USER_CTRL, 0)
+        write(_INT_PIN_CFG, _LATCHED)
+        if self.chip_id == MPU6050_ID:
+            write(_ACCEL_CONFIG, _WIDEST_AND_HOLD)
+            write(_MOT_DUR, 1)
+            power_2 |= _CYCLE_5_HZ if slowly else _CYCLE_40_HZ
+        else:
+            write(_ACCEL_CONFIG2, _NO_FILTER)
+            write(_ACCEL_INTEL_CTRL, _COMPARE_WITH_LAST)
+            if self.chip_id in ICM20602_FAMILY:
+                write(_SMPLRT_DIV, 199 if slowly else 24)  # 5 or 40 Hz
+            else:
+                write(_LP_ACCEL_ODR, 4 if slowly else 7)  # 4 or 31 Hz
+        self.set_threshold(_MOTION_MG)
+        write(_INT_ENABLE, _MOTION_BITS if self.chip_id in ICM20602_FAMILY else _MOTION_BIT)
+        write(_PWR_MGMT_2, power_2)
+        write(_PWR_MGMT_1, _CYCLE)
+
+    def _find_step(self) -> None:
+        """An MPU6050's documents give both 32 mg and 2 mg. With the smaller, noise is motion."""
+        sleep_ms(_CYCLES_MS)
+        noisy = self._clear()
+        if not self._differs(self._glance, 1, 3):
+            self._step_mg = 2 if noisy else 32
+            self.set_threshold(_MOTION_MG)
+            self._clear()
 
     def set_threshold(self, mg: int) -> None:
         if self.chip_id in ICM20602_FAMILY:
@@ -137,7 +154,7 @@ class LowPower(InvenSense):
     def _clear(self) -> int:
         """Take a glance, which lets INT fall. Not 0 if the interrupt had found motion."""
         self._i2c.readfrom_mem_into(self.address, _INT_STATUS, self._glance)
-        return self._glance[0] & 0xE0
+        return self._glance[0] & _MOTION_BITS
 
     def _rouse(self) -> None:
         """It sets every register again, in case a dip in the supply is what looked like motion."""
@@ -169,6 +186,7 @@ class LowPower(InvenSense):
         return count
 
     def _differs(self, sample: bytearray, at: int, axes: int) -> bool:
+        """Whether the first `axes` of the sample at byte `at` have moved away from rest."""
         for axis in range(axes):
             change = abs(_value(sample, at + 2 * axis) - self._rest[axis])
             if change > (_MOTION_COUNTS if axis < 3 else _TURN_COUNTS):

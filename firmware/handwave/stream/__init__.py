@@ -2,8 +2,7 @@
 
 from array import array
 
-from handwave.kernels import stream as kernel
-from handwave.kernels.stream import CLOCK_MASK, SLOTS, store
+from handwave.kernels.stream import CLOCK_MASK, RING, SLOTS, STATE_WORDS, ZERO, prime, store
 from handwave.viper import const
 
 RATE_HZ = const(50)
@@ -16,12 +15,12 @@ class Stream:
     """Keeps the last ten seconds in `ring`, whose layout is in `kernels.stream`."""
 
     def __init__(self, has_gyro: int) -> None:
-        self.ring, blank = array("H", range(kernel.RING)), array("H", bytes(2 * _PIECE))
-        for at in range(0, kernel.RING, _PIECE):  # in one piece, it would need its room twice
+        self.ring, blank = array("H", range(RING)), array("H", bytes(2 * _PIECE))
+        for at in range(0, RING, _PIECE):  # in one piece, it would need its room twice
             self.ring[at : at + _PIECE] = blank
-        self._state = array("I", bytes(4 * kernel.STATE_WORDS))
+        self._state = array("I", bytes(4 * STATE_WORDS))
         # The gyroscope's reading at rest on each axis, as a sum of LAG samples of the ring.
-        self.gyro_zero = memoryview(self._state)[kernel.ZERO : kernel.ZERO + 3]
+        self.gyro_zero = memoryview(self._state)[ZERO : ZERO + 3]
         self.has_gyro = has_gyro  # a change takes effect after the next `gap`
         self.reset()
 
@@ -29,7 +28,8 @@ class Stream:
         """Forget all that came before, as after a start."""
         self.clock = clock  # the number of the next sample; it wraps at CLOCK_MASK
         self.known = 0  # how many of the ring's latest samples follow each other without a gap
-        self._state[kernel.ZERO_KNOWN] = self._state[kernel.STEADY] = 0
+        for word in range(STATE_WORDS):
+            self._state[word] = 0
 
     def gap(self) -> None:
         """Samples were lost."""
@@ -47,18 +47,4 @@ class Stream:
         self.known = count if count < SLOTS else SLOTS
 
     def _prime(self, samples: bytearray, at: int) -> None:
-        """Fill the ring's past with the first sample, and guess the gyroscope's offset from it."""
-        state = self._state
-        state[kernel.HAS_GYRO] = self.has_gyro
-        for axis in range(6):
-            value = kernel.BIAS
-            if axis < 3 or self.has_gyro:
-                value ^= samples[at + 2 * axis] << 8 | samples[at + 2 * axis + 1]
-            for past in range(1, kernel.LAG + 1):
-                self.ring[((self.clock - past) * kernel.SLOT + axis) & (kernel.RING - 1)] = value
-            if axis >= 3:
-                value *= kernel.LAG
-                state[kernel.TURN + axis - 3] = state[kernel.TREND + axis - 3] = value
-                if not state[kernel.ZERO_KNOWN]:
-                    small = abs(value - kernel.NO_TURN) <= kernel.MAX_OFFSET
-                    state[kernel.ZERO + axis - 3] = value if small else kernel.NO_TURN
+        prime(at, self._state, self.ring, samples, self.has_gyro, self.clock)

@@ -38,7 +38,7 @@ class Templates:
     """
 
     sketches: "array[int] | None" = None  # made by the board's first search, and shared by all
-    lent = False  # whether another table's templates go on in the spare words
+    lent = False  # whether a newer table has put its own templates in the spare words
 
     def __init__(self, count: int = 0) -> None:
         self.words = array("I", range(count * WORDS))  # unlike zeros(), needs no second copy
@@ -59,7 +59,7 @@ class Profile:
     shortest_samples = 0  # without the rest around it
     longest_samples = 0
     roughness = 0  # how much its features change from frame to frame, in all
-    # If it is a part of a longer gesture: how long that one lulls after it, and lasts in all.
+    # If a longer gesture begins like this one: how long that pauses there, and lasts in all.
     lull_samples = MAX_SAMPLES
     longer_samples = MAX_SAMPLES
 
@@ -93,7 +93,6 @@ class Table:
     tilt_gain = 0  # trait steps for 1 g
     roll_axis = 0  # 1 to 3: a gesture done upside down first gets half a turn about x, y or z
     strictness = NORMAL  # its place in STRICTNESS
-    override: "int | None" = None  # a program's own strictness, which is never saved
 
     def __init__(self) -> None:
         self.labels: list[str] = []
@@ -102,6 +101,7 @@ class Table:
         self.one_shot = Templates()
         self.repeating = Templates()
         self.poses = Templates()
+        self.override: int | None = None  # a program's own strictness, which is never saved
 
     @property
     def template_count(self) -> int:

@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 
 VERSION = const(2)
 MAGIC = b"\x89HWT"
-_START = "<4sHBx"  # magic, version, gestures
-_COUNTS = "<HHH"  # of templates: one-shot, repeating, poses
-_GESTURE = "<HHbbbHHHHHH"  # limit, and the profile in this order:
+_START = const("<4sHBx")  # magic, version, gestures
+_COUNTS = const("<HHH")  # of templates: one-shot, repeating, poses
+_GESTURE = const("<HHbbbHHHHHH")  # limit, and the profile in this order:
 _PROFILE = (
     "faint_log_q4",
     "up_x_q6",
@@ -69,8 +69,6 @@ SETTINGS = (
     ("roll_axis", 0, 3),
 )
 _SETTINGS = "<" + "h" * len(SETTINGS)
-# Each of these layouts was shorter in version 1.
-_LAYOUTS = {1: ("<HH", "<21h", "<HHbbb"), VERSION: (_COUNTS, _SETTINGS, _GESTURE)}
 
 
 def load(path: str) -> Table:
@@ -95,8 +93,12 @@ def read(stream: "io.BufferedIOBase", name: str = "The table") -> Table:
             f"{name} has format version {version}, newer than the {VERSION} that this "
             "Handwave reads. Update Handwave, or train the table again."
         )
-    reader.expect(version in _LAYOUTS)
-    counts_layout, settings_layout, gesture_layout = _LAYOUTS[version]
+    counts_layout, settings_layout, gesture_layout = _COUNTS, _SETTINGS, _GESTURE
+    if version < VERSION:
+        reader.expect(version == 1)
+        from handwave.table.version1 import LAYOUTS, upgrade
+
+        counts_layout, settings_layout, gesture_layout = LAYOUTS
     counts, table = reader.unpack(counts_layout), Table()
     reader.expect(sum(counts) <= MAX_TEMPLATES)
     for (setting, lowest, highest), value in zip(SETTINGS, reader.unpack(settings_layout)):
@@ -105,20 +107,11 @@ def read(stream: "io.BufferedIOBase", name: str = "The table") -> Table:
     for kind, count in zip(("one_shot", "repeating", "poses"), counts):
         setattr(table, kind, reader.templates(count, gestures))
     for _ in range(gestures):
-        limit, *values, label_bytes = reader.unpack(gesture_layout + "B")
-        label = reader.text(label_bytes)
-        table.labels.append(label)
-        table.limits.append(limit)
-        table.profiles[label] = profile = Profile()
-        for field, value in zip(_PROFILE, values):
-            setattr(profile, field, value)
-        reader.expect(max(profile.shortest_samples, profile.longest_samples) <= MAX_SAMPLES)
+        reader.gesture(table, gesture_layout)
     reader.expect(len(table.profiles) == gestures)
     checksum = reader.checksum
     reader.expect(reader.unpack("<I")[0] == checksum and not stream.read(1))
-    if version == 1:
-        from handwave.table.version1 import upgrade
-
+    if version < VERSION:
         upgrade(table)
     return table
 
@@ -150,7 +143,7 @@ def to_bytes(table: Table) -> bytes:
 
 
 class _Reader:
-    """Reads a table's parts and sums them up. Kernels check nothing, so all is checked here."""
+    """Reads a table's parts and checks them, since the kernels check nothing."""
 
     def __init__(self, stream: "io.BufferedIOBase", name: str) -> None:
         self._stream = stream
@@ -172,14 +165,20 @@ class _Reader:
         self.fill(buffer, len(buffer))
         return struct.unpack(layout, buffer)
 
-    def text(self, length: int) -> str:
-        buffer = bytearray(length)
-        self.fill(buffer, length)
+    def gesture(self, table: Table, layout: str) -> None:
+        """Add the next gesture's label, limit and profile to `table`."""
+        limit, *values, length = self.unpack(layout + "B")
+        text, profile = bytearray(length), Profile()
+        self.fill(text, length)
+        for field, value in zip(_PROFILE, values):
+            setattr(profile, field, value)
+        self.expect(max(profile.shortest_samples, profile.longest_samples) <= MAX_SAMPLES)
         try:
-            return str(buffer, "utf-8")
+            table.labels.append(str(text, "utf-8"))
         except UnicodeError:
             self.expect(False)
-            raise
+        table.limits.append(limit)
+        table.profiles[table.labels[-1]] = profile
 
     def templates(self, count: int, gestures: int) -> Templates:
         templates = Templates(count)

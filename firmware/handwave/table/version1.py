@@ -3,7 +3,11 @@
 from handwave.table import FRAMES, MAX_SAMPLES, WORDS, Table, exp2_q4
 from handwave.viper import const
 
-_ACCEL, _GYRO, _LENGTH = 0, 5, 10  # the lowest bit of each trait
+LAYOUTS = "<HH", "<21h", "<HHbbb"  # of the counts, the settings and a gesture: each was shorter
+
+_ACCEL = const(0)  # the lowest bit of each trait
+_GYRO = const(5)
+_LENGTH = const(10)
 _LEEWAY_Q4 = const(3)  # a template is often an average of takes, and its traits are coarse
 
 
