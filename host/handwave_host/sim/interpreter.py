@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -17,11 +18,20 @@ _OWN_BUILD = f"set {VARIABLE} to a unix build of MicroPython"
 def find_micropython(version: str = "1.29") -> Path:
     """The interpreter that HANDWAVE_MICROPYTHON names, or else conda-forge's build of `version`."""
     if named := os.environ.get(VARIABLE):
-        if found := shutil.which(named):
-            return Path(found).absolute()
-        raise HandwaveError(f"{VARIABLE} is {named}, which is not a program. Correct or unset it.")
+        found = shutil.which(named)
+        if not found or not _is_micropython(found):
+            raise HandwaveError(
+                f"{VARIABLE} is {named}, which is no MicroPython interpreter. Correct or unset it."
+            )
+        return Path(found).absolute()
     prefix = cached_folder(f"micropython/{version}", lambda folder: _fetch(version, folder))
     return prefix / "bin" / "micropython"
+
+
+def _is_micropython(program: str) -> bool:
+    command = [program, "-c", "import sys; print(sys.implementation.name)"]
+    answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).stdout
+    return answer.strip() == b"micropython"
 
 
 def _fetch(version: str, prefix: Path) -> None:

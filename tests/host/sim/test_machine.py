@@ -76,7 +76,7 @@ def test_a_sleeping_board_is_deaf_until_its_pin_restarts_it(board, until):
     assert board.pins() == {}
 
 
-def test_the_command_presses_buttons_as_typed(interpreter):
+def test_the_command_presses_buttons_as_typed():
     command = [sys.executable, "-m", "handwave_host", "board"]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(command, text=True, **pipes) as process:

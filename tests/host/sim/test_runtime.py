@@ -1,4 +1,5 @@
 import importlib.util
+import sys
 
 import pytest
 
@@ -19,8 +20,14 @@ def test_a_failing_script_shows_its_traceback(micropython):
 def test_the_variable_names_the_interpreter(interpreter, monkeypatch):
     monkeypatch.setenv(VARIABLE, str(interpreter))
     assert find_micropython("0.1") == interpreter
-    monkeypatch.setenv(VARIABLE, str(interpreter.with_name("absent")))
-    with pytest.raises(HandwaveError, match="not a program"):
+
+
+@pytest.mark.parametrize(
+    "program", ["absent", "true", sys.executable], ids=["absent", "silent", "CPython"]
+)
+def test_another_program_in_the_variable_is_refused(program, monkeypatch):
+    monkeypatch.setenv(VARIABLE, program)
+    with pytest.raises(HandwaveError, match="no MicroPython interpreter"):
         find_micropython()
 
 

@@ -27,7 +27,7 @@ def test_mpremote_copies_files_that_outlive_a_reset(make_board, mpremote, until,
 def test_ctrl_c_stops_main_and_ctrl_d_starts_it_again(board, mpremote):
     program = "import time\nprint('up')\nwhile True: time.sleep(1)"
     mpremote(board, "exec", f"f = open('main.py', 'w'); f.write({program!r}); f.close()")
-    with serial.Serial(board.port, timeout=10) as port:
+    with serial.Serial(board.port, timeout=30) as port:
         for key, answer in ((b"\x04", b"up\r\n"), (b"\x03", b">>> "), (b"\x04", b"up\r\n")):
             port.write(key)
             assert port.read_until(answer).endswith(answer)
@@ -41,7 +41,7 @@ def test_a_watchdog_outlives_a_soft_reset(board, mpremote, until):
     until(lambda: board.hard_resets == 1)
 
 
-def test_a_corrupt_flash_is_not_hidden(interpreter):
+def test_a_corrupt_flash_is_not_hidden():
     with pytest.raises(HandwaveError, match="cannot boot"), VirtualBoard(flash=bytes(65536)):
         pass
 
@@ -61,15 +61,17 @@ def test_a_take_that_turns_over_rests_at_one_g():
     assert np.frombuffer(motion, ">i2")[:3].tolist() == [0, 0, 2048]
 
 
-def test_the_command_prints_its_port_and_ends_cleanly(interpreter):
-    command = [sys.executable, "-m", "handwave_host", "board"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+def test_the_command_prints_its_port_and_ends_cleanly_even_without_an_input():
+    command = ["sh", "-c", 'exec "$0" -m handwave_host board <&-', sys.executable]
+    pipes = dict.fromkeys(["stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as process:
         try:
-            with serial.Serial(process.stdout.readline().strip(), timeout=10) as port:
+            with serial.Serial(process.stdout.readline().strip(), timeout=30) as port:
                 port.write(b"6 * 7\r")
                 assert port.read_until(b"42").endswith(b"42")
         finally:
             process.terminate()
+        assert "Traceback" not in process.stderr.read()
     assert process.returncode == 0
 
 

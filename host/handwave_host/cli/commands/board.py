@@ -65,7 +65,8 @@ def command(play: tuple[Path, ...], int_pin: int | None, chip: str, more: tuple[
         click.echo(f"Try `handwave doctor --port {board.port}`. Ctrl-C ends the board.", err=True)
         click.echo(_BUTTONS, err=True)
         signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # in the background, reading would stop it
-        Thread(target=_press_as_typed, args=[board], daemon=True).start()
+        if sys.stdin:  # a service may be started without one
+            Thread(target=_press_as_typed, args=[board], daemon=True).start()
         for change in changes(board):
             click.echo(change, err=True)
 
