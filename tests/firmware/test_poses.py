@@ -11,7 +11,7 @@ import pytest
 from handwave.errors import HandwaveError
 from handwave.pipeline import Pipeline
 from handwave.stream import SAMPLE_BYTES
-from handwave_host.learn import classify, replay, train
+from handwave_host.learn import Training, classify, replay, train
 from handwave_host.learn.measuring import blank_table
 from handwave_host.learn.poses import add_poses
 from handwave_host.learn.sampling import fifo_bytes
@@ -29,7 +29,7 @@ def mixed():
     table = train(
         make_takes(["circle", "twist", Ongoing("shake", 5), Ongoing("squat", 9)], 3)
     ).table
-    add_poses(table, by_label(make_takes(POSES, 3)))
+    add_poses(Training(table), by_label(make_takes(POSES, 3)))
     return table
 
 
@@ -45,8 +45,9 @@ def held(label, degrees):
 
 
 def taught(*takes, budget=None):
-    table = blank_table(takes)
-    return table, add_poses(table, by_label(takes), budget)
+    training = Training(blank_table(takes))
+    add_poses(training, by_label(takes), budget)
+    return training.table, training
 
 
 def labels(table, take):
@@ -168,7 +169,7 @@ def test_bad_takes_are_named():
     stray, moving = held("up", 178), rolled((0, 0), (2, 180), label="spin")
     good = [held("up", 0), held("up", 3), held("down", 180), held("down", 175)]
     table, posed = taught(*good, stray, moving, held("north", -4))
-    assert (posed.set_aside, posed.unsteady) == ([(stray, "down")], [moving])
+    assert (posed.set_aside, posed.unusable) == ([(stray, "down")], [moving])
     assert table.labels == ["down", "north", "up"]
     assert "“spin” is not in the table" in posed.advice[0]
     assert "“north” and “up” are tilted alike" in posed.advice[1]

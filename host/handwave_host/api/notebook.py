@@ -11,7 +11,7 @@ from handwave_host.text import counted, listed, shown
 _DRAWN = {
     "Take": "handwave_host.take",
     "Table": "handwave.table",
-    "Training": "handwave_host.learn.training",
+    "Training": "handwave_host.learn.outcome",
     "Evaluation": "handwave_host.learn.evaluation",
 }
 

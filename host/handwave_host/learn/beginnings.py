@@ -10,10 +10,10 @@ from handwave.oneshot.candidates import Candidates
 from handwave.stream import SAMPLE_BYTES
 from handwave.table import MAX_SAMPLES, Table
 from handwave_host.learn.distance import distances, unpack
-from handwave_host.learn.features import HostFeatures
 from handwave_host.learn.measuring import describe
-from handwave_host.learn.motion import BulkStream
 from handwave_host.learn.sampling import gesture_bytes
+from handwave_host.learn.twins.features import HostFeatures
+from handwave_host.learn.twins.stream import HostStream
 from handwave_host.take import Take, remembered, spaced
 
 _TAKES = 5  # of each gesture
@@ -62,7 +62,7 @@ def fit_waits(gestures: Mapping[str, Sequence[Take]], table: Table) -> None:
 @remembered
 def _beginnings(take: Take, has_gyro: int) -> list[_Beginning]:
     """The take up to each of its valleys."""
-    samples, stream, table = gesture_bytes(take), BulkStream(has_gyro), Table()
+    samples, stream, table = gesture_bytes(take), HostStream(has_gyro), Table()
     count = len(samples) // SAMPLE_BYTES
     stream.take(samples, 0, count)
     motion = np.array(stream.ring[MOTION : count * SLOT : SLOT], float)

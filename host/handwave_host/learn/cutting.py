@@ -11,11 +11,11 @@ from handwave.oneshot.features import MIN_MOTION, Features
 from handwave.oneshot.pauses import Pauses
 from handwave.table import MAX_SAMPLES, Table
 from handwave.teach.fitting import set_levels
-from handwave_host.learn.features import HostFeatures
 from handwave_host.learn.measuring import blank_table
 from handwave_host.learn.motifs import Span, cores, performances, take_motion
-from handwave_host.learn.motion import BulkStream
 from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.learn.twins.features import HostFeatures
+from handwave_host.learn.twins.stream import HostStream
 from handwave_host.learn.windows import is_repeating
 from handwave_host.numeric import Floats
 from handwave_host.progress import track
@@ -88,7 +88,7 @@ def _are_performances(paused: list[tuple[Span, Features]], motion: Floats) -> bo
 
 def stretches(samples: bytearray, table: Table) -> Iterator[tuple[int, Features]]:
     """Each gesture that the board would find: the number of its first sample, and its measure."""
-    cuts = Pauses(table, BulkStream(table.has_gyro))
+    cuts = Pauses(table, HostStream(table.has_gyro))
     for first, length in _with_the_last(cuts, samples):
         features = HostFeatures()
         if features.measure(cuts.stream, first, length, cuts.floor):

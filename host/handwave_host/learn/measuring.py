@@ -9,9 +9,9 @@ from handwave.stream import SAMPLE_BYTES
 from handwave.table import Table
 from handwave.teach.fitting import LEAST_GRAVITY
 from handwave_host.learn.distance import FeatureArray, unpack
-from handwave_host.learn.features import HostFeatures
-from handwave_host.learn.motion import BulkStream, floor_of
 from handwave_host.learn.sampling import gesture_bytes
+from handwave_host.learn.twins.features import HostFeatures
+from handwave_host.learn.twins.stream import HostStream, floor_of
 from handwave_host.progress import track
 from handwave_host.take import Take, remembered, spaced
 
@@ -37,7 +37,7 @@ def measure(takes: Sequence[Take], table: Table) -> list[HostFeatures | None]:
 
 @remembered
 def _measure(take: Take, has_gyro: int) -> HostFeatures | None:
-    samples, stream, features = gesture_bytes(take), BulkStream(has_gyro), HostFeatures()
+    samples, stream, features = gesture_bytes(take), HostStream(has_gyro), HostFeatures()
     count = len(samples) // SAMPLE_BYTES
     stream.take(samples, 0, count)
     return features if features.measure(stream, 0, count, floor_of(samples, has_gyro)) else None

@@ -16,10 +16,10 @@ from handwave.oneshot.limits import limit_for
 from handwave.stream import RATE_HZ, SAMPLE_BYTES, Stream
 from handwave.table import Table
 from handwave_host.learn.distance import FeatureArray, distances, pack, unpack
-from handwave_host.learn.features import HostFeatures
 from handwave_host.learn.measuring import describe, measure
-from handwave_host.learn.motion import BulkStream, motion_of
 from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.learn.twins.features import HostFeatures
+from handwave_host.learn.twins.stream import HostStream, motion_of
 from handwave_host.numeric import Floats, Index
 from handwave_host.take import Take, remembered, spaced
 
@@ -184,7 +184,7 @@ def _stretches(
     quartile, top = np.percentile(motion, [25, 95])
     sums = np.r_[0, np.cumsum(motion - min(_FLOOR * quartile, _HIGHEST_FLOOR * top))]
     sums /= max(1, (sums - np.minimum.accumulate(sums)).max())
-    stream, features, spans, words = BulkStream(table.has_gyro), HostFeatures(), list[Span](), []
+    stream, features, spans, words = HostStream(table.has_gyro), HostFeatures(), list[Span](), []
     for first, end in _candidates(stream, fifo_bytes(take), round(top / 4), round(longest)):
         if spans and end > spans[0][0] + within:
             break

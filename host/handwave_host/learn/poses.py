@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
@@ -11,7 +10,8 @@ from handwave.errors import HandwaveError
 from handwave.offline import longest_hold
 from handwave.poses import NO_PULL, ONE_G, Hold
 from handwave.stream import RATE_HZ, Stream
-from handwave.table import WORDS, Table
+from handwave.table import WORDS
+from handwave_host.learn.outcome import Training
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.numeric import Ints
 from handwave_host.take import Take, remembered
@@ -28,34 +28,24 @@ _LIMIT = _distance(25)  # poses 45° apart, the closest that a hand finds by fee
 _SAME = _distance(10)  # a hand does not come back to a posture more exactly
 
 
-@dataclass
-class Posed:
-    """What became of the takes of poses."""
-
-    used: list[Take] = field(default_factory=list)
-    unsteady: list[Take] = field(default_factory=list)
-    set_aside: list[tuple[Take, str]] = field(default_factory=list)
-    advice: list[str] = field(default_factory=list)
-
-
 def add_poses(
-    table: Table, poses: Mapping[str, Sequence[Take]], budget: int | None = None
-) -> Posed:
-    """Give `table` the `poses`: labels, limits, and at most `budget` templates."""
-    posed = Posed()
+    training: Training, poses: Mapping[str, Sequence[Take]], budget: int | None = None
+) -> None:
+    """Give the table the `poses`: labels, limits, and at most `budget` templates."""
     held = {take: label for label, own in poses.items() for take in own if direction_of(take)}
-    posed.unsteady = [take for own in poses.values() for take in own if take not in held]
-    posed.set_aside = _strays(held)
-    posed.used = [take for take in held if take not in dict(posed.set_aside)]
+    strays = _strays(held)
+    used = [take for take in held if take not in strays]
+    training.takes.update(take.label for take in used)
+    training.unusable += [take for own in poses.values() for take in own if take not in held]
+    training.set_aside += strays.items()
 
+    table, each = training.table, budget // len(poses) if budget else TEMPLATES_EACH
     chosen = {}
     for label in poses:
-        if ups := [direction_of(take) for take in posed.used if held[take] == label]:
-            chosen[label] = _cover(
-                np.array(ups), budget // len(poses) if budget else TEMPLATES_EACH
-            )
+        if ups := [direction_of(take) for take in used if held[take] == label]:
+            chosen[label] = _cover(np.array(ups), each)
         else:
-            posed.advice.append(
+            training.advice.append(
                 f"“{label}” is not in the table: the sensor is not held still in any of its takes. "
                 "If it is a gesture, leave out --pose. If not, hold it for a second or more."
             )
@@ -65,13 +55,12 @@ def add_poses(
             table.poses.words.extend(direction + [0] * (WORDS - len(direction)))
         table.labels.append(label)
         table.limits.append(_LIMIT)
-    posed.advice += [
+    training.advice += [
         f"The poses “{a}” and “{b}” are tilted alike, so the board will mix them up. The sensor "
         "feels only which way is down, not which way it faces. Tilt one of them by 45° or more."
         for a, b in combinations(chosen, 2)
         if _distances(chosen[a], chosen[b]).min() <= 2 * _SAME
     ]
-    return posed
 
 
 @remembered
@@ -95,18 +84,18 @@ def _distances(some: Ints, others: Ints) -> Ints:
     return np.asarray(np.square(some[:, None] - others).sum(2))
 
 
-def _strays(held: Mapping[Take, str]) -> list[tuple[Take, str]]:
+def _strays(held: Mapping[Take, str]) -> dict[Take, str]:
     """The takes that are unlike most of their own pose's and like most of another's, and which."""
     labels = np.array(list(held.values()))
     ups = np.array([direction_of(take) for take in held])
     names = sorted(set(held.values()))
-    strays = []
+    strays = {}
     for (take, label), up in zip(held.items(), ups, strict=True):
         near = _distances(up[None], ups)[0] <= _LIMIT
         shares = {name: near[labels == name].mean() for name in names}
         likeliest = max(shares, key=shares.__getitem__)
         if shares[label] < 0.5 < shares[likeliest]:
-            strays.append((take, likeliest))
+            strays[take] = likeliest
     return strays
 
 

@@ -7,17 +7,17 @@ from handwave.offline import answer, events
 from handwave.pipeline import Pipeline
 from handwave.table import Table
 from handwave.table.editing import for_marked
-from handwave_host.learn.features import HostFeatures
-from handwave_host.learn.motion import BulkStream
 from handwave_host.learn.sampling import fifo_bytes, gesture_bytes
 from handwave_host.learn.search import HostSearch
+from handwave_host.learn.twins.features import HostFeatures
+from handwave_host.learn.twins.stream import HostStream
 from handwave_host.progress import track
 from handwave_host.take import Take
 
 
 def host_pipeline(table: Table) -> Pipeline:
     """The board's pipeline for one whole recording at a time, with the host's quicker twins."""
-    pipeline = Pipeline(table, HostSearch, stream=BulkStream(table.has_gyro))
+    pipeline = Pipeline(table, HostSearch, stream=HostStream(table.has_gyro))
     pipeline.spotter.features = HostFeatures()
     return pipeline
 

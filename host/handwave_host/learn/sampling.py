@@ -8,7 +8,7 @@ from handwave.errors import HandwaveError
 from handwave.kernels.stream import LAG
 from handwave.oneshot.features import MIN_MOTION, MIN_SAMPLES, ONE_G
 from handwave.table import MAX_SAMPLES, Table
-from handwave_host.learn.motion import motion_of
+from handwave_host.learn.twins.stream import motion_of
 from handwave_host.numeric import Floats
 from handwave_host.take import Take, remembered
 

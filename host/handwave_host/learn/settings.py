@@ -9,8 +9,8 @@ from handwave.kernels.search import FAR
 from handwave.table import Table
 from handwave.teach import fitting
 from handwave_host.learn.distance import FeatureArray, distances, thinned, unpack
-from handwave_host.learn.features import HostFeatures
 from handwave_host.learn.measuring import describe
+from handwave_host.learn.twins.features import HostFeatures
 from handwave_host.numeric import Floats, Index
 
 _COMPARED = 120  # takes, about, by which two ways of describing are compared

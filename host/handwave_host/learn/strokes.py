@@ -10,11 +10,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from handwave.kernels.rhythm import CENTRE, PHASES, STEP
 from handwave.repeating.strokes import PACE_WORD, PERIOD_BITS, STROKE_WORD, Follower
 from handwave.repeating.tracker import HOP
-from handwave.stream import RATE_HZ, SAMPLE_BYTES, Stream
+from handwave.stream import RATE_HZ, SAMPLE_BYTES
 from handwave.table import WORDS, zeros
 from handwave_host.learn.distance import pack
 from handwave_host.learn.periods import periods_of
 from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.learn.twins.stream import HostStream
 from handwave_host.learn.windows import play
 from handwave_host.numeric import Flags, Floats
 from handwave_host.take import Take, spaced
@@ -71,7 +72,7 @@ def _steadiest(samples: bytearray, repeats: Flags, period: int, most: int) -> by
 def _follow(pieces: list[bytearray], words: "array[int]", has_gyro: int) -> _Steps:
     steps = []
     for samples in pieces:
-        stream = Stream(has_gyro)
+        stream = HostStream(has_gyro)
         follower = Follower(stream)
         follower.load(words, 0)
         for _ in play(samples, stream, 5 * RATE_HZ):

@@ -13,14 +13,13 @@ from handwave_host.learn.neighbours import NOWHERE
 from handwave_host.learn.variation import matched, rounded, varied
 from handwave_host.numeric import Flags, Floats
 
-# More of either names new takes no better, and `train` would be slower.
-_ROUNDS = 4
-_COPIES_EACH = 6  # in a round, for each template
-_MOST_COPIES = 1000
+# More of these names new takes no better. Fewer lose about a point for a new person.
+_ROUNDS = 6
+_COPIES_A_TEMPLATE, _COPIES_A_TAKE, _MOST_COPIES = 16, 5, 1600  # in a round; the least holds
 _FIRST_STEP = 0.85  # of the way to the copies; it falls to nothing over the rounds
 _SHARPNESS = 3  # a copy whose rival is twice as far as its own gesture weighs 1 / (1 + 2³)
 _NO_CONTEST = 3  # a rival this many times as far is not worth a DTW
-_INERTIA = 1.5  # the weight with which a template holds its place
+_INERTIA = 2  # the weight with which a template holds its place
 
 
 def tuned(
@@ -33,8 +32,9 @@ def tuned(
     takes, counts = np.vstack(gestures), np.array([len(own) for own in gestures])
     owners = np.repeat(np.arange(len(chosen)), [len(some) for some in chosen])
     templates = np.vstack(chosen).astype(float)
+    count = min(_COPIES_A_TEMPLATE * len(owners), _COPIES_A_TAKE * len(takes), _MOST_COPIES)
     # Every gesture gets as many copies, however many takes it has.
-    copied = np.resize(np.arange(len(gestures)), min(_MOST_COPIES, _COPIES_EACH * len(owners)))
+    copied = np.resize(np.arange(len(gestures)), count)
     firsts, counts = (counts.cumsum() - counts)[copied], counts[copied]
     for done in range(_ROUNDS):
         picks = firsts + rng.integers(counts, size=(2, len(copied)))

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from handwave.kernels.rhythm import FEATURES
-from handwave.kernels.stream import BIAS, SLOT
 from handwave.repeating.tracker import HOP
 from handwave.repeating.window import Window
-from handwave.stream import RATE_HZ, Stream
+from handwave.stream import RATE_HZ, SAMPLE_BYTES, Stream
 from handwave.table import WORDS, Table
-from handwave_host.learn.bursts import bursts_of
 from handwave_host.learn.distance import FeatureArray
-from handwave_host.learn.motion import BulkStream
 from handwave_host.learn.periods import periods_of
 from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.learn.twins.bursts import bursts_of
+from handwave_host.learn.twins.stream import HostStream
 from handwave_host.take import Take, remembered
 
 # A take repeats if nearly all of its motion is in runs that are this long and have this many
@@ -62,7 +61,7 @@ def as_templates(windows: FeatureArray) -> FeatureArray:
 
 def windows_of(take: Take, has_gyro: int, hop: int) -> Iterator[tuple[int, Window]]:
     """The board's window after every `hop` samples, where it holds motion, and the sample count."""
-    stream = BulkStream(has_gyro)
+    stream = HostStream(has_gyro)
     window = Window(stream.ring, has_gyro)
     for end in play(fifo_bytes(take), stream, hop):
         if window.describe(end, end):
@@ -70,14 +69,8 @@ def windows_of(take: Take, has_gyro: int, hop: int) -> Iterator[tuple[int, Windo
 
 
 def play(samples: bytearray, stream: Stream, hop: int) -> Iterator[int]:
-    """Put `samples` in a new stream, `hop` at a time, and give its clock each time.
-
-    It leaves out the motion signal, which windows and strokes do not use, and so is far faster than
-    `Stream.take`.
-    """
-    rows = np.frombuffer(samples, ">u2").reshape(-1, 6) ^ BIAS
-    slots = np.frombuffer(stream.ring, np.uint16).reshape(-1, SLOT)
-    for start in range(0, len(rows), hop):
-        stream.clock = end = min(start + hop, len(rows))
-        slots[np.arange(start, end) % len(slots), :6] = rows[start:end]
-        yield end
+    """Put `samples` in a new stream, `hop` at a time, and give its clock each time."""
+    count = len(samples) // SAMPLE_BYTES
+    for start in range(0, count, hop):
+        stream.take(samples, start * SAMPLE_BYTES, min(hop, count - start))
+        yield stream.clock

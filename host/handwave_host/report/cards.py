@@ -7,7 +7,7 @@ import numpy as np
 from handwave.table import Table
 from handwave_host.learn.distance import unpack
 from handwave_host.learn.evaluation import Evaluation
-from handwave_host.learn.training import Training
+from handwave_host.learn.outcome import Training
 from handwave_host.numeric import Floats
 from handwave_host.report import summary
 from handwave_host.report.rendering import environment

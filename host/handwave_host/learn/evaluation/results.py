@@ -11,7 +11,7 @@ from handwave.table import hwt
 from handwave_host.learn.evaluation.answers import Answer
 from handwave_host.learn.evaluation.folds import GROUPS, Split
 from handwave_host.learn.evaluation.suspects import Suspect
-from handwave_host.learn.training import Training
+from handwave_host.learn.outcome import Training
 from handwave_host.take import REPEATING, Take
 from handwave_host.text import counted
 

@@ -12,8 +12,8 @@ from handwave_host.learn.distance import FeatureArray
 from handwave_host.learn.evaluation import faults
 from handwave_host.learn.evaluation.copies import find_copies
 from handwave_host.learn.neighbours import nearest, outvoted
+from handwave_host.learn.outcome import Training
 from handwave_host.learn.sorting import Sorted
-from handwave_host.learn.training import Training
 from handwave_host.progress import track
 from handwave_host.take import POSE, Take, by_label
 from handwave_host.text import counted

@@ -13,8 +13,9 @@ from handwave_host.learn.evaluation.folds import split, without_background
 from handwave_host.learn.evaluation.results import Evaluation
 from handwave_host.learn.evaluation.suspects import NO_RHYTHM, Suspect, mislabelled, screen
 from handwave_host.learn.evaluation.trade_offs import Trial
+from handwave_host.learn.outcome import Training
 from handwave_host.learn.sorting import Sorted, sort_takes
-from handwave_host.learn.training import Training, learn
+from handwave_host.learn.training import learn
 from handwave_host.progress import track
 from handwave_host.take import Take
 from handwave_host.text import counted

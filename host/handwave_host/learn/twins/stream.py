@@ -1,4 +1,4 @@
-"""The board's motion signal and its floor, in bulk. The tests hold both equal to the board's."""
+"""The board's motion signal and its floor, in bulk."""
 
 import functools
 from array import array
@@ -51,7 +51,7 @@ def floor_of(samples: bytearray, has_gyro: int) -> int:
     return int(floor)
 
 
-class BulkStream(Stream):
+class HostStream(Stream):
     """A stream for one recording at a time, taken in order from its start after a `reset`.
 
     It works out the whole recording at the first `take`, which is several times as fast on CPython.

@@ -1,4 +1,4 @@
-"""The host's twin of the board's features. The tests hold the two equal, bit for bit."""
+"""The board's features of a one-shot gesture, with NumPy."""
 
 import copy
 from array import array

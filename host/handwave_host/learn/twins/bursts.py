@@ -1,4 +1,4 @@
-"""The motion in each of a take's windows, in bulk. The tests hold it equal to `Window.describe`."""
+"""The motion in each of a take's windows, as `Window.describe` finds it, but in bulk."""
 
 from typing import NamedTuple
 
