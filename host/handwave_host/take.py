@@ -48,7 +48,8 @@ MIN_RATE_HZ, MAX_RATE_HZ = 8, 1000
 RANGE = np.array([16] * 3 + [2000] * 3, np.float32)
 """The most that an MPU6050 reads on each axis, in g and °/s."""
 
-_COUNTS = np.array([2048] * 3 + [16.4] * 3)  # of an MPU6050 at that range, in 1 g and in 1 °/s
+COUNTS = np.array([2048] * 3 + [16.4] * 3)
+"""What an MPU6050 at that range counts for 1 g and for 1 °/s."""
 
 
 class Authority(IntEnum):
@@ -109,7 +110,7 @@ class Take:
 
         It goes by the samples as the sensor counts them, so a spreadsheet's rounding keeps it.
         """
-        return _id(self.samples)
+        return _id_of_take(self)
 
     @property
     def is_inferred(self) -> bool:
@@ -179,14 +180,14 @@ def _checked(where: str, times: ArrayLike, rows: ArrayLike) -> tuple[Floats, Sam
     return times_s, samples
 
 
-def clamped(samples: Samples) -> Samples:
+def clamped(samples: Samples, out: Samples | None = None) -> Samples:
     """The samples as far as an MPU6050 could read them."""
     limits = RANGE[: samples.shape[1]]
-    return np.minimum(np.maximum(samples, -limits), limits)
+    return np.minimum(np.maximum(samples, -limits, out=out), limits, out=out)
 
 
 def _id(samples: Samples) -> str:
-    counts = np.rint(clamped(samples) * _COUNTS[: samples.shape[1]]) + 0.0  # which turns -0 into 0
+    counts = np.rint(clamped(samples) * COUNTS[: samples.shape[1]]) + 0.0  # which turns -0 into 0
     return hashlib.blake2b(counts.astype("<f4").tobytes(), digest_size=10).hexdigest()
 
 
@@ -295,3 +296,8 @@ def remembered(work: Callable[Concatenate[Take, P], T]) -> Callable[Concatenate[
         return results[key]
 
     return recall
+
+
+@remembered
+def _id_of_take(take: Take) -> str:
+    return _id(take.samples)

@@ -12,7 +12,7 @@ from handwave.errors import HandwaveError
 from handwave_host.files import PathLike, writing
 from handwave_host.progress import track
 from handwave_host.recordings.gravity import PER_G
-from handwave_host.recordings.importing.edge_impulse import METADATA
+from handwave_host.recordings.importing.layouts.edge_impulse import METADATA
 from handwave_host.take import Take
 
 _SENSORS = [

@@ -84,7 +84,7 @@ class Sheet:
     def is_data(self, block: pl.DataFrame) -> pl.Series:
         # A column of nothing but numbers proves at little cost that every row is data.
         probes = (block[str(i)] for i in range(len(self.header) - 1, 0, -1)[:3])
-        if all(probe.cast(pl.Float64, strict=False).has_nulls() for probe in probes):
+        if not any(map(is_all_numbers, probes)):
             return block.select(_is_data(tuple(self.header))).to_series()
         return pl.repeat(True, block.height, eager=True)
 
@@ -106,10 +106,7 @@ class Sheet:
 
     def numbers(self, block: pl.DataFrame, column: str, blanks: bool = False) -> Floats:
         """A column's finite numbers. Anything else is an error, but for blanks (NaN) if allowed."""
-        parsed = block[column].cast(pl.Float64, strict=False)
-        if parsed.null_count() > block[column].null_count():
-            parsed = block.select(number(pl.col(column))).to_series()
-        values = parsed.to_numpy(writable=True)
+        values = as_numbers(block[column]).to_numpy(writable=True)
         sound = np.abs(values) < LARGEST
         if sound.all():
             return values
@@ -252,6 +249,19 @@ def number(text: pl.Expr) -> pl.Expr:
     """Text as a number, with a decimal point or comma; null where it is none."""
     spelled = text.str.strip_chars().str.replace_many([",", "\N{MINUS SIGN}"], [".", "-"])
     return spelled.cast(pl.Float64, strict=False)
+
+
+def as_numbers(cells: pl.Series) -> pl.Series:
+    """`number` for a whole column, and quicker where all its numbers are plain ones."""
+    numbers = cells.cast(pl.Float64, strict=False)
+    if numbers.null_count() == cells.null_count():
+        return numbers
+    return pl.select(number(pl.lit(cells))).to_series()
+
+
+def is_all_numbers(cells: pl.Series) -> bool:
+    """Whether every cell is a plain number. It is quick, and spares slower checks."""
+    return not cells.cast(pl.Float64, strict=False).has_nulls()
 
 
 def as_text(text: pl.Expr) -> pl.Expr:

@@ -1,4 +1,4 @@
-"""When each sample was taken, and where one take ends and the next begins."""
+"""When each sample was taken: which column tells it, and in which unit."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,19 +6,19 @@ from itertools import permutations
 
 import numpy as np
 
-from handwave_host.numeric import Index
 from handwave_host.recordings.importing.outcome import OptionNeeded
-from handwave_host.recordings.importing.trace import Series, Trace
-from handwave_host.recordings.layout import MAX_PAUSE_S
-from handwave_host.recordings.sheet import MEND
+from handwave_host.recordings.importing.trace import PAUSE_S, SHORTEST_TAKE, Series, Trace
+from handwave_host.recordings.sheet import LARGEST, MEND
 from handwave_host.take import MAX_RATE_HZ, MIN_RATE_HZ, Take, spaced
 from handwave_host.text import shown
 
 SECONDS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
-_MOST_CLOCKS = 8
+
+_DATES_S = 1e9, 4e9  # since 1970: the years 2001 to 2096
+_RATE_SLACK = 0.1  # a clock may run that much off its rate
+_BURST_STEPS = 3  # a mean step of that many usual ones means that samples come in bursts
+_MOST_CLOCKS = 8  # that are tried in pairs
 _CHECKED_TAKES = 1000
-_PAUSE_S = 1.0
-_SCRAP = 8  # samples
 
 
 def find_clock(trace: Trace, dated: bool = False) -> Series:
@@ -29,25 +29,31 @@ def find_clock(trace: Trace, dated: bool = False) -> Series:
     clocks, doubts = [], []
     stated = [*trace.clocks, *_with_milliseconds(trace.clocks)]
     for clock in sorted(stated, key=lambda clock: (not clock.unit, clock.name)):
-        scaled = _in_seconds(clock)
-        doubts += [scaled] if isinstance(scaled, str) else []
-        clocks += [scaled] if isinstance(scaled, Series) else []
+        try:
+            clocks.append(_in_seconds(clock))
+        except OptionNeeded as doubt:
+            doubts.append(doubt)
     if not clocks:
-        raise OptionNeeded(
-            f"{doubts[0] if doubts else 'its samples have no times of their own'}. "
-            "Give the samples a second with --rate.",
-            "--rate",
-        )
-    clock = max(
-        clocks,
-        key=lambda clock: (
-            dated and _is_date(clock.values[0]),
-            np.count_nonzero(np.diff(clock.values) > 0),
-        ),
-    )
-    if (bad := np.flatnonzero(np.isnan(clock.values))).size:
-        trace.refuse(bad[0], f"{shown(clock.name)} is not a time. {MEND}")
+        raise doubts[0] if doubts else _rate_needed("its samples have no times of their own")
+
+    def merit(clock: Series) -> tuple[bool, int]:
+        return dated and _is_date(clock.values[0]), int(np.count_nonzero(np.diff(clock.values) > 0))
+
+    clock = max(clocks, key=merit)
+    trace.refuse_any(np.isnan(clock.values), f"{shown(clock.name)} is not a time. {MEND}")
     return clock
+
+
+def check_rate(clock: Series, takes: list[Take]) -> None:
+    """Times that pass as a whole may still be nonsense in some takes, as where a unit changes."""
+    for take in spaced(takes, _CHECKED_TAKES):
+        is_telling = len(take.times_s) >= SHORTEST_TAKE
+        if is_telling and not MIN_RATE_HZ / 2 < take.rate_hz < 2 * MAX_RATE_HZ:
+            raise OptionNeeded(
+                f"{clock.name} gives {take.rate_hz:,.4g} Hz from {take.origin} on. Mend the times "
+                "there, or give the samples a second with --rate.",
+                "--rate",
+            )
 
 
 def _with_milliseconds(clocks: list[Series]) -> Iterator[Series]:
@@ -59,73 +65,36 @@ def _with_milliseconds(clocks: list[Series]) -> Iterator[Series]:
 
 
 def _is_date(seconds: float) -> bool:
-    return bool(1e9 < seconds < 4e9)
+    earliest_s, latest_s = _DATES_S
+    return bool(earliest_s < seconds < latest_s)
 
 
-def _in_seconds(clock: Series) -> Series | str:
-    """The clock in seconds, or why that cannot be told."""
-    times = np.where(np.abs(clock.values) < 1e30, clock.values, np.nan)
+def _in_seconds(clock: Series) -> Series:
+    """Raises OptionNeeded if the clock does not show the rate."""
+    times = np.where(np.abs(clock.values) < LARGEST, clock.values, np.nan)
     steps = np.diff(times[~np.isnan(times)])
     step = float(np.median(np.abs(steps))) if len(steps) else 0
     if not step or 2 * len(steps) < len(times) - 1:
-        return f"{clock.name} does not tell one sample's time from the next"
+        raise _rate_needed(f"{clock.name} does not tell one sample's time from the next")
+    unit = _unit_of(clock, float(np.nanmin(times)), step)
+    within_takes = steps[(steps >= 0) & (steps * SECONDS[unit] < PAUSE_S)]
+    if len(within_takes) and within_takes.mean() > _BURST_STEPS * step:
+        raise _rate_needed(f"{clock.name} advances in bursts, as when samples are timed on arrival")
+    return replace(clock, values=times * SECONDS[unit], unit=unit)
+
+
+def _unit_of(clock: Series, earliest: float, step: float) -> str:
+    """The unit in which `step` gives a rate. Units are 1,000 apart, so at most one does."""
     for unit in [clock.unit] if clock.unit else SECONDS:
-        # Units are 1,000 apart, so at most one fits. Unstated, a step of 1 may be a counter.
-        is_date = _is_date(np.nanmin(times) * SECONDS[unit])
-        fastest = MAX_RATE_HZ * (1.1 if clock.unit or is_date else 0.9)
-        if 0.9 * MIN_RATE_HZ <= 1 / SECONDS[unit] / step <= fastest:
-            within = steps[(steps >= 0) & (steps * SECONDS[unit] < _PAUSE_S)]
-            if len(within) and within.mean() > 3 * step:
-                return f"{clock.name} advances in bursts, as when samples are timed on arrival"
-            return replace(clock, values=times * SECONDS[unit], unit=unit)
+        # A step of 1 would be the highest rate, but may as well be a count of the samples.
+        may_be_count = not clock.unit and not _is_date(earliest * SECONDS[unit])
+        highest_hz = MAX_RATE_HZ * (1 - _RATE_SLACK if may_be_count else 1 + _RATE_SLACK)
+        if MIN_RATE_HZ * (1 - _RATE_SLACK) <= 1 / SECONDS[unit] / step <= highest_hz:
+            return unit
     rates = f"a rate of {MIN_RATE_HZ} to {MAX_RATE_HZ:,} Hz"
-    if clock.unit:
-        return f"{clock.name} advances by {step:.4g} {clock.unit}, which is not {rates}"
-    return f"{clock.name} advances by {step:.4g}, which in no unit is clearly {rates}"
+    doubt = f" {clock.unit}, which is not" if clock.unit else ", which in no unit is clearly"
+    raise _rate_needed(f"{clock.name} advances by {step:.4g}{doubt} {rates}")
 
 
-def check_rate(clock: Series, takes: list[Take]) -> None:
-    """Times that pass as a whole may still be nonsense in some takes, as where a unit changes."""
-    for take in spaced(takes, _CHECKED_TAKES):
-        if len(take.times_s) >= _SCRAP and not MIN_RATE_HZ / 2 < take.rate_hz < 2 * MAX_RATE_HZ:
-            raise OptionNeeded(
-                f"{clock.name} gives {take.rate_hz:,.4g} Hz from {take.origin} on. Mend the times "
-                "there, or give the samples a second with --rate.",
-                "--rate",
-            )
-
-
-def find_starts(trace: Trace, clock: Series | None) -> Index:
-    """The row at which each take starts."""
-    starts = np.zeros(len(trace.lines), np.bool_)
-    starts[
-        [0, *(row for runs in trace.words.values() for row in runs if 0 < row < len(starts))]
-    ] = True
-    if len(starts) < 2:
-        return np.flatnonzero(starts)
-    spacing = np.diff(trace.lines)
-    is_unnamed = not any(trace.words.get("take", {}).values())
-    after_break = spacing > np.median(spacing)
-    if clock is None:
-        breaks = np.flatnonzero(after_break & is_unnamed) + 1
-        # An empty line that would cut off a mere scrap is a stray one.
-        scrap = min(_SCRAP, np.median(np.diff([0, *breaks, len(starts)])) / 2)
-        previous = 0
-        for row in map(int, breaks):
-            if min(row - previous, len(starts) - row) >= scrap:
-                starts[row], previous = True, row
-        return np.flatnonzero(starts)
-
-    times = clock.values
-    steps = np.diff(times)
-    usual = np.median(np.abs(steps))
-    # A garbled time leaps and comes back; a new take's goes on from where it leapt to.
-    is_regular = np.abs(steps - usual) < 4 * usual
-    goes_on = ~is_regular & np.append(is_regular[1:], False) & np.append(True, is_regular[:-1])
-    restarts = (steps < 0) & (times[1:] < times[0] + 5 * usual)
-    starts[1:] |= goes_on & is_unnamed & (after_break | restarts | (steps > _PAUSE_S))
-    longest_s = _PAUSE_S if is_unnamed else MAX_PAUSE_S
-    for bad, what in ((steps < 0, "runs backwards"), (steps > longest_s, "leaps")):
-        if (rows := np.flatnonzero(bad & ~starts[1:])).size:
-            trace.refuse(rows[0] + 1, f"time {what}. {MEND}")
-    return np.flatnonzero(starts)
+def _rate_needed(problem: str) -> OptionNeeded:
+    return OptionNeeded(f"{problem}. Give the samples a second with --rate.", "--rate")

@@ -4,12 +4,14 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from handwave.errors import HandwaveError
+from handwave_host.recordings.layout import TIME
 from handwave_host.recordings.sheet import plain
 from handwave_host.text import shown
 
-UNNAMED_PAIR = {"accel": ("ax, ay, az", ""), "gyro": ("gx, gy, gz", "")}
+LONGEST_NAME = 100  # characters
 
 # Names are compared in lower case, with only their letters and digits.
 _UNITS = {
@@ -63,6 +65,16 @@ class Axes:
     kind: str
     columns: tuple[int, ...]
     unit: str
+    """Several are joined by +."""
+
+
+class _Axis(NamedTuple):
+    """What a column's name says: `Acc X [g]` is the accel, called acc, on x, in g."""
+
+    kind: str
+    called: str
+    axis: str
+    unit: str
 
 
 def unit_named(text: str) -> str:
@@ -76,15 +88,15 @@ def sensor_named(word: str) -> str:
 @lru_cache
 def find_axes(header: tuple[str, ...]) -> list[Axes]:
     """The sensors of a header, in its order. One that lacks an axis has fewer than 3 columns."""
-    groups: dict[tuple[str, str], dict[str, tuple[int, str]]] = {}
-    for position, name in enumerate(header):
-        if described := _describe(name):
-            kind, word, axis, unit = described
-            groups.setdefault((kind, word), {}).setdefault(axis, (position, unit))
+    axes = {at: axis for at, name in enumerate(header) if (axis := _axis_named(name))}
+    sensors: dict[tuple[str, str], dict[str, int]] = {}
+    for position, axis in axes.items():
+        sensors.setdefault((axis.kind, axis.called), {}).setdefault(axis.axis, position)
     found = []
-    for (kind, _), group in groups.items():
-        positions, units = zip(*(group[axis] for axis in sorted(group)), strict=True)
-        found.append(Axes(kind, positions, "+".join(sorted({*units} - {""}))))
+    for (kind, _), by_axis in sensors.items():
+        positions = tuple(by_axis[axis] for axis in sorted(by_axis))
+        units = {axes[position].unit for position in positions} - {""}
+        found.append(Axes(kind, positions, "+".join(sorted(units))))
     return found
 
 
@@ -110,8 +122,7 @@ def find_sensors(header: list[str], bare_kind: str, where: str) -> dict[str, Axe
 
 def kind_of(name: str) -> str:
     """The sensor that a column's name says it is an axis of, if any."""
-    described = _describe(name)
-    return described[0] if described else ""
+    return axis.kind if (axis := _axis_named(name)) else ""
 
 
 def is_other_sensor(name: str) -> bool:
@@ -125,12 +136,7 @@ def has_axes(header: list[str]) -> bool:
 
 def find_clocks(header: list[str]) -> dict[int, str]:
     """The columns that may hold the time, each with the unit that its name states."""
-    clocks = {}
-    for position, name in enumerate(header):
-        if _TIME.fullmatch(_squashed(_BRACKETS.sub("", name))):
-            words = plain(re.sub("(?<=[a-z])(?=[A-Z][a-z])", "_", name)).split("_")
-            clocks[position] = next(filter(None, (_lookup(_TIME_UNITS, w) for w in words)), "")
-    return clocks
+    return {at: unit for at, name in enumerate(header) if (unit := _time_unit(name)) is not None}
 
 
 def find_words(header: list[str]) -> dict[str, int]:
@@ -138,13 +144,13 @@ def find_words(header: list[str]) -> dict[str, int]:
     names = [plain(name) for name in header]
     found = {_lookup(_WORDS, name): position for position, name in reversed([*enumerate(names)])}
     found.pop("", None)
-    own = [*_WORDS, *["kind"] * ("time_s" in names)]  # elsewhere, a kind may be anything
+    own = [*_WORDS, "kind"] if TIME in names else [*_WORDS]  # elsewhere, a kind may be anything
     return found | {name: names.index(name) for name in own if name in names}
 
 
 @lru_cache(4096)
-def _describe(name: str) -> tuple[str, str, str, str] | None:
-    if len(name) > 100 or re.search(r"[:=]\s*[-+]?\d", name) or is_other_sensor(name):
+def _axis_named(name: str) -> _Axis | None:
+    if len(name) > LONGEST_NAME or re.search(r"[:=]\s*[-+]?\d", name) or is_other_sensor(name):
         return None
     bracketed = _BRACKETS.findall(name)
     bare = _squashed(_BRACKETS.sub("", name))
@@ -152,11 +158,20 @@ def _describe(name: str) -> tuple[str, str, str, str] | None:
         word, unit = match["word"], unit_named(bracketed[-1] if bracketed else match["unit"] or "")
         kind, measured = sensor_named(word), _KIND_OF_UNIT.get(unit, "")
         if measured and word and (not kind or (kind == "gyro") != (measured == "gyro")):
-            kind = measured
+            kind = measured  # the unit knows better, as in `gX (m/s2)`
         if kind or (not word and (unit or not bracketed or bracketed == ["N/A"])):
             word = re.sub(r"^imu(?=\D)", "", word)  # ST's loggers write it before some axes only
-            return kind or ("gyro" if measured == "gyro" else ""), word, match["axis"], unit
+            return _Axis(kind or ("gyro" if measured == "gyro" else ""), word, match["axis"], unit)
     return None
+
+
+@lru_cache(4096)
+def _time_unit(name: str) -> str | None:
+    """Empty if the name states none, and None if it is not the name of a time."""
+    if not _TIME.fullmatch(_squashed(_BRACKETS.sub("", name))):
+        return None
+    words = plain(re.sub("(?<=[a-z])(?=[A-Z][a-z])", "_", name)).split("_")
+    return next(filter(None, (_lookup(_TIME_UNITS, word) for word in words)), "")
 
 
 def _squashed(text: str) -> str:

@@ -10,14 +10,15 @@ from handwave.errors import HandwaveError
 from handwave_host.files import PathLike, check_output
 from handwave_host.progress import track
 from handwave_host.recordings.importing.claims import Claims
-from handwave_host.recordings.importing.conversion import Draft, clock_of, conclude, settle_units
-from handwave_host.recordings.importing.edge_impulse import Words, read_labels
+from handwave_host.recordings.importing.conversion import clock_of, conclude
+from handwave_host.recordings.importing.draft import Draft, settle_units
 from handwave_host.recordings.importing.health import check_alive
 from handwave_host.recordings.importing.labels import label_by_name
+from handwave_host.recordings.importing.layouts.edge_impulse import read_labels
 from handwave_host.recordings.importing.outcome import Imported, OptionNeeded, Refusal
 from handwave_host.recordings.importing.sensor_files import group_files, read_recording
 from handwave_host.recordings.importing.sources import Source, Unpacker, in_memory, on_disk
-from handwave_host.recordings.importing.trace import NoMotion
+from handwave_host.recordings.importing.trace import NoMotion, Words
 from handwave_host.recordings.layout import named_apart
 from handwave_host.recordings.output import replace_takes
 from handwave_host.recordings.pending_edits import fold_edits
@@ -86,7 +87,7 @@ class _Problems:
     found: list[Refusal] = field(default_factory=list)
 
     @contextmanager
-    def of(self, source: Source) -> Iterator[None]:
+    def noting(self, source: Source) -> Iterator[None]:
         try:
             yield
         except OptionNeeded as error:
@@ -114,14 +115,14 @@ def _import(files: Iterable[Source], claims_of: Callable[[str], Claims]) -> Impo
     problems = _Problems()
     unpacker = Unpacker()
     for file in files:
-        with problems.of(file):
+        with problems.noting(file):
             unpacker.add(file)
     drafts, passed_over = _read(unpacker.found, claims_of, problems)
     _settle_labels(drafts)
-    settle_units(drafts, problems.of)
+    settle_units(drafts, problems.noting)
     conclusions = []
     for draft in track(drafts, "Converting"):
-        with problems.of(draft.whole):
+        with problems.noting(draft.source):
             clock = clock_of(draft)
             if draft.has_units:
                 conclusions.append(conclude(draft, clock))
@@ -152,25 +153,25 @@ def _read(
     listed: dict[PurePosixPath, Words] = {}
     for source in found:
         if source.suffix == ".labels":
-            with problems.of(source):
+            with problems.noting(source):
                 listed |= read_labels(source)
     recordings, others = group_files([source for source in found if source.suffix != ".labels"])
     drafts, empty = [], []
     for recording in track(recordings, "Reading"):
-        whole, claims = recording.whole, claims_of(recording.whole.name)
-        with problems.of(whole):
+        source, claims = recording.source, claims_of(recording.source.name)
+        with problems.noting(source):
             try:
                 trace = read_recording(recording, claims.axes)
             except NoMotion as error:
-                if whole.path == whole.root:
+                if source.path == source.root:
                     raise
-                empty.append(Refusal(whole.name, str(error)))
+                empty.append(Refusal(source.name, str(error)))
                 continue
             check_alive(trace)
-            drafts.append(Draft(whole, trace, claims))
-            if whole.path in listed:
-                trace.words |= listed[whole.path]
-                drafts[-1].labels = "from the file of labels"
+            drafts.append(Draft(source, trace, claims))
+            if source.path in listed:
+                trace.words |= listed[source.path]
+                drafts[-1].label_origin = "from the file of labels"
     if not drafts and not problems.found:
         nothing = Refusal("", "No recording was found. Name CSV, text or JSON files.")
         problems.found += empty or [nothing]
@@ -178,15 +179,17 @@ def _read(
 
 
 def _settle_labels(drafts: list[Draft]) -> None:
-    by_name = label_by_name([d.whole for d in drafts], [d.claims.label_from for d in drafts])
+    by_name = label_by_name([d.source for d in drafts], [d.claims.label_from for d in drafts])
     for draft, (name, origin) in zip(drafts, by_name, strict=True):
         words = draft.trace.words
-        runs = words.get("label", {})
-        is_stated = draft.labels or any(runs.values()) or (runs and draft.trace.is_handwave)
+        stated = words.get("label", {})
+        is_stated = (
+            draft.label_origin or any(stated.values()) or (stated and draft.trace.is_handwave)
+        )
         if draft.claims.label is not None:
             name, origin = draft.claims.label, "from --label"
         elif is_stated and not draft.claims.label_from:
-            draft.labels = draft.labels or "from the file"
+            draft.label_origin = draft.label_origin or "from the file"
             continue
-        words["label"], draft.labels = dict.fromkeys([0, *runs], name), origin
+        words["label"], draft.label_origin = dict.fromkeys([0, *stated], name), origin
         words.pop("label_source", None)

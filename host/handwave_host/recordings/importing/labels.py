@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import PurePosixPath
+from string import digits
 
 from handwave_host.recordings.importing.sources import Source
 from handwave_host.take import tidy
@@ -15,36 +16,63 @@ _SAYS_NOTHING = re.compile(
     re.IGNORECASE,
 )
 _SUFFIX = re.compile(r"[ _:-]++\(?\d.*")
+_DATE = re.compile(r"[\d_ .-]{6,}")
 _MOMENT = r"\d{4}-\d\d-\d\d(?:[T _-]\d\d[:._-]\d\d(?:[:._-]\d\d)?)?|\d\d:\d\d(?::\d\d)?"
 _DATED = re.compile(rf"^(?:{_MOMENT})[ _-]*|[ _-]*+(?:MetaWear_|{_MOMENT}).*")
 
 
 def label_by_name(sources: list[Source], choices: list[str | None]) -> list[tuple[str, str]]:
     """Each recording's label, and where it came from. A choice is `name`, `folder` or None."""
-    folders = [_folder(source.path) for source in sources]
-    pairs = set(zip((source.root for source in sources), folders, strict=True))
-    folders_under = Counter(root for root, folder in pairs if root in folder.parents)
-    several_folders = len({*folders}) > 1
-    stems = Counter(_stem(source.path).rstrip("0123456789") for source in sources)
+    names = _Names(sources)
     labels = []
-    for source, folder, label_from in zip(sources, folders, choices, strict=True):
-        by_name = _name(source.path, stems)
-        by_folder = "" if _is_date(folder.name) else folder.name.removesuffix(".zip")
-        is_below = source.root in folder.parents
-        if label_from:
-            use_folder = label_from == "folder"
-        elif by_name:
-            use_folder = is_below and folders_under[source.root] > 1 and bool(by_folder)
+    for source, choice in zip(sources, choices, strict=True):
+        if (choice or names.likelier(source)) == "folder":
+            label, origin = _folder_label(source), "from the folder's name"
         else:
-            is_named = is_below or folder == source.root or several_folders
-            use_folder = is_named and (
-                by_folder.isdigit() or not _SAYS_NOTHING.fullmatch(by_folder)
-            )
-        if label_from == "name":
-            by_name = by_name or source.path.name.split(".")[0]
-        label, origin = (by_folder, "the folder's name") if use_folder else (by_name, "the name")
-        labels.append((tidy(label), f"from {origin}" if label else "give one with --label"))
+            label, origin = names.file_label(source), "from the name"
+            if choice:  # then even a name such as data.csv counts
+                label = label or source.path.name.split(".")[0]
+        labels.append((tidy(label), origin if label else "give one with --label"))
     return labels
+
+
+class _Names:
+    """What a name means depends on the other names of the same import."""
+
+    def __init__(self, sources: list[Source]) -> None:
+        folders = {(source.root, _folder(source.path)) for source in sources}
+        self._subfolders = Counter(root for root, folder in folders if root in folder.parents)
+        self._has_several_folders = len({folder for _, folder in folders}) > 1
+        self._unnumbered = Counter(_stem(source.path).rstrip(digits) for source in sources)
+
+    def likelier(self, source: Source) -> str:
+        """`name` or `folder`, whichever is likelier to be the label."""
+        folder, label = _folder(source.path), _folder_label(source)
+        is_subfolder = source.root in folder.parents
+        if self.file_label(source):
+            has_siblings = is_subfolder and self._subfolders[source.root] > 1
+            return "folder" if has_siblings and label else "name"
+        is_meant = is_subfolder or folder == source.root or self._has_several_folders
+        says_something = label.isdigit() or not _SAYS_NOTHING.fullmatch(label)
+        return "folder" if is_meant and says_something else "name"
+
+    def file_label(self, source: Source) -> str:
+        """`circle` of circle.4f2a.csv, circle_01.csv, and of circle1.csv beside circle2.csv."""
+        name = _stem(source.path)
+        if _SAYS_NOTHING.fullmatch(name):
+            return ""
+        if _undated(source.path).count(".") > 1:  # as Edge Impulse names files: all is the label
+            return name
+        unnumbered = name.rstrip(digits)
+        name = _SUFFIX.sub("", name)
+        if self._unnumbered[unnumbered] > 1 and name.startswith(unnumbered):
+            name = unnumbered
+        return "" if _SAYS_NOTHING.fullmatch(name) else name
+
+
+def _folder_label(source: Source) -> str:
+    name = _folder(source.path).name.removesuffix(".zip")
+    return "" if _DATE.fullmatch(name) else name
 
 
 def _folder(path: PurePosixPath) -> PurePosixPath:
@@ -60,20 +88,3 @@ def _stem(path: PurePosixPath) -> str:
 def _undated(path: PurePosixPath) -> str:
     """A file's name without a date before it, and without a date after it and what follows."""
     return _DATED.sub("", path.name)
-
-
-def _name(path: PurePosixPath, stems: Counter[str]) -> str:
-    """`circle` of circle.4f2a.csv, circle_01.csv, and of circle1.csv beside circle2.csv."""
-    name = _stem(path)
-    if _SAYS_NOTHING.fullmatch(name):
-        return ""
-    if _undated(path).count(".") > 1:
-        return name
-    bare = name.rstrip("0123456789")
-    name = _SUFFIX.sub("", name)
-    name = bare if stems[bare] > 1 and name.startswith(bare) else name
-    return "" if _SAYS_NOTHING.fullmatch(name) else name
-
-
-def _is_date(name: str) -> bool:
-    return bool(re.fullmatch(r"[\d_ .-]{6,}", name.removesuffix(".zip")))

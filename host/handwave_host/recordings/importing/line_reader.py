@@ -4,33 +4,36 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from handwave.errors import HandwaveError
 from handwave_host.numeric import Floats, Longs
 from handwave_host.recordings.gravity import gravity_in
-from handwave_host.recordings.importing import logs, units
+from handwave_host.recordings.importing import units
 from handwave_host.recordings.importing.claims import Claims
 from handwave_host.recordings.importing.clock import SECONDS, find_clock
-from handwave_host.recordings.importing.conversion import Draft, described
+from handwave_host.recordings.importing.draft import Draft
+from handwave_host.recordings.importing.layouts import logs
+from handwave_host.recordings.importing.layouts.log_lines import Log
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.sensor_files import combined
 from handwave_host.recordings.importing.sources import in_memory
-from handwave_host.recordings.importing.trace import File, Series, Trace
+from handwave_host.recordings.importing.trace import File, Series, Trace, as_printed
 from handwave_host.recordings.sheet import LINE
+from handwave_host.take import Samples
 
 _FEWEST_SAMPLES = 16  # to study
+_LEAST_SHARE = 0.1  # of the lines must be samples
 _MOST_LINES = 8  # that make up a sample
 
 
 class LineReader:
     """Knows one device's lines. Damaged lines and messages are passed over."""
 
-    def __init__(self, file: File, log: logs.Log, samples: pl.DataFrame, claims: Claims) -> None:
+    def __init__(self, file: File, log: Log, samples: pl.DataFrame, claims: Claims) -> None:
         self._file, self._log = file, log
         self._held = ""
         trace = self._trace(samples)
-        self._draft = Draft(file.source, trace, claims, "", claims.accel, None)
+        self._draft = Draft(file.source, trace, claims, accel_unit=claims.accel)
         self.lines: Longs = trace.lines
         """The line at which each of the studied samples starts."""
         self.clock = self._own_clock(trace)
@@ -42,13 +45,15 @@ class LineReader:
 
         The first line is not trusted to be whole.
         """
-        (source,) = in_memory([("lines", f"{text}\n.".encode())])
+        (source,) = in_memory([("lines", f"{text}\n.".encode())])  # an empty file is an error
         file = File(replace(source, name=name), axes=claims.axes)
-        if text.count("\n") <= _FEWEST_SAMPLES or not (studied := logs.study(file, [])):
+        if text.count("\n") <= _FEWEST_SAMPLES or not (studied := logs.study(file)):
             return None
         log, lines = studied
         samples = log.whole_samples(lines.slice(1))
-        is_enough = samples.height >= max(_FEWEST_SAMPLES * len(log.shapes), lines.height / 10)
+        is_enough = samples.height >= max(
+            _FEWEST_SAMPLES * len(log.shapes), _LEAST_SHARE * lines.height
+        )
         return cls(file, log, samples, claims) if is_enough else None
 
     @property
@@ -87,11 +92,11 @@ class LineReader:
 
     def summary(self) -> list[str]:
         return [
-            f"  accelerometer  {described(self._draft, 'accel')}",
-            f"  gyroscope      {described(self._draft, 'gyro')}",
+            f"  accelerometer  {self._draft.describe('accel')}",
+            f"  gyroscope      {self._draft.describe('gyro')}",
         ]
 
-    def read(self, text: str) -> tuple[Floats | None, NDArray[np.float32]]:
+    def read(self, text: str) -> tuple[Floats | None, Samples]:
         """The times, if stated, and the samples in g and °/s, of the next whole lines."""
         text = self._held + text
         samples = self._samples(text)
@@ -109,11 +114,10 @@ class LineReader:
     def _motion(self, text: str) -> tuple[Series, Floats]:
         samples = self._samples(text)
         sensors = (self._trace(samples) if samples.height else self._draft.trace).sensors
-        per_g = self._draft.accel_unit.size if self._draft.accel_unit else np.inf
-        return sensors["gyro"], sensors["accel"].values / per_g
+        return sensors["gyro"], self._draft.in_g(sensors["accel"].values)
 
     def _samples(self, text: str) -> pl.DataFrame:
-        return self._log.whole_samples(self._log.lines(File.cleaned(text)))
+        return self._log.whole_samples(self._log.lines(as_printed(text)))
 
     def _trace(self, samples: pl.DataFrame) -> Trace:
         return combined(self._log.trace(self._file, samples), self._file.axes)

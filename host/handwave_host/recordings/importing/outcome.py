@@ -10,6 +10,8 @@ from handwave.errors import HandwaveError
 from handwave_host.take import Take
 from handwave_host.text import counted, first_few, listed, shown
 
+_MOST_LABELS = 64  # that a summary lists
+
 
 class OptionNeeded(HandwaveError):
     """The files do not settle something. `options` name what would, such as `--rate`."""
@@ -92,4 +94,4 @@ def _span(values: Iterable[float]) -> str:
 
 def _tally(takes: list[Take]) -> str:
     counts = Counter(take.label or "unlabelled" for take in takes)
-    return listed([f"{label} ({n:,})" for label, n in sorted(counts.items())], 64)
+    return listed([f"{label} ({n:,})" for label, n in sorted(counts.items())], _MOST_LABELS)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from handwave_host.recordings.importing.clock import find_clock
 from handwave_host.recordings.importing.columns import sensor_named
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.sources import TEXTS, Source
-from handwave_host.recordings.importing.trace import File, Series, Trace
+from handwave_host.recordings.importing.trace import File, Series, Trace, interpolated
 from handwave_host.recordings.sheet import MEND, cell, decode, find_header, plain
 
 _SENSOR_WORD = re.compile(
@@ -26,49 +27,72 @@ _OTHER_SENSORS = (
 )
 _RATE = re.compile(r"(?i)(?<![\d.])\d+(?:\.\d+)?[ _]?hz(?![a-z])")
 _OTHER_SENSOR_WORD = re.compile(rf"(?i)(?:ambient ?)?(?:{_OTHER_SENSORS})[a-z]*(?: ?angles)?")
-_SLACK_S = 0.15
+_SLACK_S = 0.15  # by which one sensor may start later or end sooner than another
+_PHYPHOX = "raw_data"  # its name for the file of an experiment with one sensor
 
 
 @dataclass
 class Recording:
-    """`whole` names it: its one file, or the folder of its files."""
+    """`source` names it: its one file, or the folder of its files."""
 
-    whole: Source
-    files: list[tuple[str, Source]] = field(default_factory=list)
-    """Each with the sensor that it is named for."""
+    source: Source
+    files: list[Source] = field(default_factory=list)
     metadata: Source | None = None
+
+
+class _Name(NamedTuple):
+    """A file's name in two parts: ring_gyro.csv is the `gyro` of `ring`."""
+
+    kind: str
+    rest: str
+
+    @property
+    def is_just_a_sensor(self) -> bool:
+        """Then the file is part of an app's export, and its folder is the recording."""
+        return bool(self.kind and not self.rest)
 
 
 def group_files(sources: list[Source]) -> tuple[list[Recording], list[Source]]:
     """The recordings, and the files that only accompany one."""
-    parts = [_split_name(source) for source in sources]
-    exports = {
-        s.path.parent for s, (kind, rest) in zip(sources, parts, strict=True) if kind and not rest
-    }
-    named = {_key(s, rest) for s, (kind, rest) in zip(sources, parts, strict=True) if kind}
-    groups: dict[object, Recording] = {}
-    others = []
-    for source, (kind, rest) in zip(sources, parts, strict=True):
+    names = [(source, _name_of(source)) for source in sources]
+    exports = {source.path.parent for source, name in names if name.is_just_a_sensor}
+    keys = {_key(source, name.rest) for source, name in names if name.kind}
+
+    def only_accompanies(source: Source) -> bool:
         folder = source.path.parent
-        unsensored, count = _OTHER_SENSOR_WORD.subn("", source.path.stem)
-        is_extra = count and (folder in exports or _key(source, unsensored) in named)
-        if is_extra or (folder.name == "meta" and folder.parent in exports):
+        rest, is_other_sensor = _OTHER_SENSOR_WORD.subn("", source.path.stem)
+        if is_other_sensor and (folder in exports or _key(source, rest) in keys):
+            return True
+        return folder.name == "meta" and folder.parent in exports
+
+    recordings: dict[object, Recording] = {}
+    others = []
+    for source, name in names:
+        if only_accompanies(source):
             others.append(source)
             continue
-        recording = groups.setdefault(_key(source, rest) if kind else id(source), Recording(source))
-        recording.files.append((kind or "accel", source))
-        if kind and not rest:
-            name = source.name[: -len(source.path.name) - 1] or recording.whole.name
-            # The folder above may name the gesture only where this one numbers a take.
-            own = folder.parent if re.search(r"\d", folder.name) else folder
-            root = own if source.root == source.path else source.root
-            recording.whole = replace(source, name=name, path=folder, root=root)
+        key = _key(source, name.rest) if name.kind else id(source)
+        recording = recordings.setdefault(key, Recording(source))
+        recording.files.append(source)
+        if name.is_just_a_sensor:
+            recording.source = _folder_of(source, recording.source.name)
         elif len(recording.files) > 1:
-            recording.whole = replace(recording.whole, path=folder / f"{rest}{source.suffix}")
+            shared = source.path.parent / f"{name.rest}{source.suffix}"
+            recording.source = replace(recording.source, path=shared)
     for source in others:
-        if source.path.stem.lower() == "metadata" and (source.path.parent, "") in groups:
-            groups[source.path.parent, ""].metadata = source
-    return list(groups.values()), others
+        if source.path.stem.lower() == "metadata" and (export := recordings.get(_key(source, ""))):
+            export.metadata = source
+    return list(recordings.values()), others
+
+
+def _folder_of(file: Source, or_name: str) -> Source:
+    """`or_name` names it if the file was named without a folder."""
+    folder, root = file.path.parent, file.root
+    if root == file.path:
+        # The folder above may name the gesture only where this one numbers a take.
+        root = folder.parent if re.search(r"\d", folder.name) else folder
+    name = file.name[: -len(file.path.name) - 1]
+    return replace(file, name=name or or_name, path=folder, root=root)
 
 
 def _key(source: Source, rest: str) -> tuple[PurePosixPath, str]:
@@ -76,21 +100,20 @@ def _key(source: Source, rest: str) -> tuple[PurePosixPath, str]:
     return source.path.parent, "".join(re.findall(r"[^\W_]", _RATE.sub("", rest)))
 
 
-def _split_name(source: Source) -> tuple[str, str]:
-    """The sensor in a file's name, and the rest of that name."""
+def _name_of(source: Source) -> _Name:
     stem = source.path.stem
-    if plain(stem) == "raw_data":
-        return "accel", ""
+    if plain(stem) == _PHYPHOX:
+        return _Name("accel", "")
     match = _SENSOR_WORD.search(stem)
     if not match or source.suffix not in TEXTS:
-        return "", stem
+        return _Name("", stem)
     rest = (stem[: match.start()].rstrip(" _-.") + stem[match.end() :]).strip(" _-.")
-    return sensor_named(plain(match[0]).replace("_", "")), rest
+    return _Name(sensor_named(plain(match[0]).replace("_", "")), rest)
 
 
 def read_recording(recording: Recording, axes: int | None) -> Trace:
     """One trace with `accel`, gravity included where the files have it, and perhaps `gyro`."""
-    traces = [_read(File(source, kind, axes)) for kind, source in recording.files]
+    traces = [_read(source, axes) for source in recording.files]
     # Beside TotalAcceleration, Sensor Logger's Accelerometer is the one without gravity.
     traces.sort(key=lambda t: ("total" not in t.source.path.stem.lower(), "accel" not in t.sensors))
     trace = next((t for t in traces if {"accel", "linear"} & t.sensors.keys()), None)
@@ -115,6 +138,7 @@ def combined(trace: Trace, axes: int | None) -> Trace:
         raise HandwaveError(f"{trace.source.name} has no accelerometer: no ax, ay, az.")
     accel = sensors.get("accel") or replace(sensors["linear"], is_linear=True)
     gravity = sensors.get("gravity")
+    # An acceleration that holds gravity already points the same way as it, on the whole.
     if gravity and np.sum(accel.values * gravity.values) < 0.5 * np.sum(gravity.values**2):
         name = f"{accel.name} plus {gravity.name}"
         accel = Series(name, accel.values + gravity.values, accel.unit)
@@ -128,15 +152,14 @@ def combined(trace: Trace, axes: int | None) -> Trace:
     return trace
 
 
-def _read(file: File) -> Trace:
-    source, kind, trace = file.source, file.kind, layouts.read(file)
-    if kind == "linear" and "accel" in trace.sensors:
+def _read(source: Source, axes: int | None) -> Trace:
+    name = _name_of(source)
+    trace = layouts.read(File(source, name.kind or "accel", axes))
+    if name.kind == "linear" and "accel" in trace.sensors:
         trace.sensors["linear"] = trace.sensors.pop("accel")
-    if not _split_name(source)[1] and plain(source.path.stem) != "raw_data":
-        named = {
-            k: replace(s, name=f"{source.path.name}: {s.name}") for k, s in trace.sensors.items()
-        }
-        trace.sensors = named
+    if not name.rest and plain(source.path.stem) != _PHYPHOX:  # its columns are just x, y and z
+        for kind, sensor in trace.sensors.items():
+            trace.sensors[kind] = replace(sensor, name=f"{source.path.name}: {sensor.name}")
     return trace
 
 
@@ -155,12 +178,11 @@ def _join(trace: Trace, other: Trace, kind: str) -> None:
     if np.array_equal(times, its_times):
         trace.sensors[kind] = sensor
         return
-    if (back := np.flatnonzero(np.diff(its_times) < 0)).size:
-        other.refuse(back[0] + 1, f"time runs backwards. {MEND}")
-    values = np.column_stack([np.interp(times, its_times, axis) for axis in sensor.values.T])
-    trace.sensors[kind] = replace(sensor, values=values)
+    other.refuse_any(np.diff(its_times, prepend=its_times[0]) < 0, f"time runs backwards. {MEND}")
+    trace.sensors[kind] = replace(sensor, values=interpolated(times, its_times, sensor.values))
     shared = (its_times[0] - _SLACK_S <= times) & (times <= its_times[-1] + _SLACK_S)
-    if shared.mean() < 0.5 or (not shared.all() and any(len(r) > 1 for r in trace.words.values())):
+    has_several_takes = any(len(texts) > 1 for texts in trace.words.values())
+    if shared.mean() < 0.5 or (has_several_takes and not shared.all()):
         raise HandwaveError(
             f"{other.source.name} does not cover the times of {trace.source.name}. "
             "Remove it, or import files of one recording."

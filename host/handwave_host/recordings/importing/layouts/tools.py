@@ -16,6 +16,9 @@ class Tool:
     """Columns that would be taken for something that they are not."""
     is_apple_signed: bool = False
 
+    def ignores(self, column: str) -> bool:
+        return bool(re.match(self.ignored, column, re.IGNORECASE))
+
 
 SENSOR_LOGGER = Tool("secondselapsed", {"accel": "m/s2", "gravity": "m/s2", "gyro": "rad/s"})
 IOS_SENSORLOG = Tool(
@@ -29,7 +32,8 @@ TOOLS = SENSOR_LOGGER, IOS_SENSORLOG, PHYSICS_TOOLBOX
 
 
 def tool_of(header: list[str]) -> Tool:
+    names = [re.sub(r"[\W_]", "", name) for name in header]
     for tool in TOOLS:
-        if any(re.match(tool.mark, re.sub(r"[\W_]", "", name), re.IGNORECASE) for name in header):
+        if any(re.match(tool.mark, name, re.IGNORECASE) for name in names):
             return tool
     return Tool(mark="")

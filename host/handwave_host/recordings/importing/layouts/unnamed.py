@@ -1,4 +1,4 @@
-"""What the cells of a log hold where no header names them."""
+"""What the cells of a file hold where no header names them."""
 
 import re
 from collections import Counter
@@ -10,15 +10,22 @@ import polars as pl
 from handwave_host.numeric import Floats
 from handwave_host.recordings.gravity import gravity_in, unit_by_gravity
 from handwave_host.recordings.importing import columns
+from handwave_host.recordings.importing.trace import SHORTEST_TAKE
+from handwave_host.take import RANGE
 
 LABEL = "label"
 
+SEPARATORS = ";\t|, "
+"""In the order to try them without a header: a comma among semicolons is a decimal one."""
+
+NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+"""A cell that is no word."""
+
 _USUAL_AXES = {3: ["x", "y", "z"], 6: ["ax", "ay", "az", "gx", "gy", "gz"]}
-_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[\d.,]+(?:[eE][-+]?\d+)?")
 _WORD = re.compile(r"[^:=,;|\t(){}\[\]]+")
-_SHORTEST_TAKE = 8  # samples
-_MOST_CLASSES = 100
-_MOST_G = 16  # an accelerometer's widest range
+_STUDIED_LINES = 200
+_RISING_SHARE = 0.9  # of its steps, in a column of times
+_MOST_CLASSES = 100  # a larger number is no label
 _MOST_NUMBERS = 20  # more are a whole take, not a sample and its extras
 
 
@@ -46,13 +53,13 @@ class LabelPlace:
     def holds_labels(self, words: pl.Series) -> bool:
         """A first word that never changes is a tag, and words that take turns name sensors."""
         runs = words.drop_nulls().rle_id().n_unique()
-        return (self.at > 0 or runs > 1) and _SHORTEST_TAKE * runs <= words.count()
+        return (self.at > 0 or runs > 1) and SHORTEST_TAKE * runs <= words.count()
 
 
 def find_label(head: str) -> LabelPlace | None:
     """The place at which most of these early lines have their only word."""
-    early = [text for text in head.replace('"', "").split("\n")[:200] if text.strip()]
-    for separator in ";\t|, ":
+    early = [text for text in head.replace('"', "").split("\n")[:_STUDIED_LINES] if text.strip()]
+    for separator in SEPARATORS:
         for place, count in Counter(_place_of_word(t, separator) for t in early).most_common(1):
             if place and 2 * count > len(early):
                 return place
@@ -61,7 +68,7 @@ def find_label(head: str) -> LabelPlace | None:
 
 def _place_of_word(text: str, separator: str) -> LabelPlace | None:
     cells = [cell.strip() for cell in text.strip(" ;").split(separator) if cell or separator != " "]
-    words = [at for at, cell in enumerate(cells) if cell and not _NUMBER.fullmatch(cell)]
+    words = [at for at, cell in enumerate(cells) if cell and not NUMBER.fullmatch(cell)]
     if len(words) == 1 and len(cells) > 3:
         word = cells[words[0]]
         if _WORD.fullmatch(word) and not (len(word) > 1 and columns.unit_named(word)):
@@ -74,41 +81,46 @@ def usual_names(numbers: Floats, has_label: bool, axes: int | None) -> list[str]
 
     Times may lead, and whole numbers that seldom change may stand at either end.
     """
-    names = [""] * numbers.shape[1]
-    left = list(range(len(names)))
-    steps = np.diff(numbers, axis=0)
-    rises = (steps > 0).mean(axis=0) > 0.9
-    is_steady = (numbers % 1 == 0).all(axis=0) & ((steps != 0).mean(axis=0) < 1 / _SHORTEST_TAKE)
-    marks: list[int] = []
-    while len(left) > 3:
-        is_whole = len(left) in ([axes] if axes else _USUAL_AXES)
-        if rises[left[0]] and not (is_whole and len(steps) < 4 * _SHORTEST_TAKE):
-            names[left.pop(0)] = "time"
-        elif is_steady[left[0]] and (rises[left[1]] or not (is_whole or is_steady[left[-1]])):
-            marks.append(left.pop(0))
-        elif is_whole:
-            break
-        elif is_steady[left[-1]]:
-            marks.append(left.pop())
-        elif rises[left[-1]]:
-            names[left.pop()] = "time"
-        else:
-            break
+    clocks, counters, left = _peeled(numbers, axes)
     usual = _USUAL_AXES.get(axes or len(left))
     if not usual or not len(usual) <= len(left) <= _MOST_NUMBERS:
         return None
     if len(usual) == 6 and _is_gyroscope_first(numbers[:, left[:3]], numbers[:, left[3:6]]):
         usual = usual[3:] + usual[:3]
-    for position, name in zip(left, usual, strict=False):
-        names[position] = name
-    # Of two such numbers, the one that changes more often counts the takes.
-    for position in sorted(marks, key=lambda at: (np.count_nonzero(steps[:, at]), at)):
-        is_class = 0 <= numbers[:, position].min() <= numbers[:, position].max() < _MOST_CLASSES
+    names = dict.fromkeys(clocks, "time") | dict(zip(left, usual, strict=False))
+    # Of two counters, the one that changes more often counts the takes.
+    for column in sorted(counters, key=lambda at: (np.count_nonzero(np.diff(numbers[:, at])), at)):
+        is_class = 0 <= numbers[:, column].min() <= numbers[:, column].max() < _MOST_CLASSES
         if is_class and not has_label:
-            names[position], has_label = LABEL, True
+            names[column], has_label = LABEL, True
         else:
-            names[position] = "session" if "take" in names else "take"
-    return names
+            names[column] = "session" if "take" in names.values() else "take"
+    return [names.get(column, "") for column in range(numbers.shape[1])]
+
+
+def _peeled(numbers: Floats, axes: int | None) -> tuple[list[int], list[int], list[int]]:
+    """The clocks and the counters at either end of the columns, and the columns left between."""
+    steps = np.diff(numbers, axis=0)
+    rises = (steps > 0).mean(axis=0) > _RISING_SHARE
+    is_counter = (numbers % 1 == 0).all(axis=0) & ((steps != 0).mean(axis=0) < 1 / SHORTEST_TAKE)
+    is_brief = len(steps) < 4 * SHORTEST_TAKE  # then an axis too may rise throughout
+    clocks, counters, left = [], [], list(range(numbers.shape[1]))
+    while len(left) > 3:
+        first, second, *_, last = left
+        is_a_sample = len(left) in ([axes] if axes else _USUAL_AXES)
+        if rises[first] and not (is_a_sample and is_brief):
+            clocks.append(left.pop(0))
+        elif is_counter[first] and (rises[second] or not (is_a_sample or is_counter[last])):
+            counters.append(left.pop(0))
+        elif is_a_sample:
+            break
+        elif is_counter[last]:
+            counters.append(left.pop())
+        elif rises[last]:
+            clocks.append(left.pop())
+        else:
+            break
+    return clocks, counters, left
 
 
 def _is_gyroscope_first(first: Floats, last: Floats) -> bool:
@@ -117,4 +129,4 @@ def _is_gyroscope_first(first: Floats, last: Floats) -> bool:
     gravity = gravity_in(last)
     if not gravity or not unit_by_gravity(gravity) or unit_by_gravity(gravity_in(first)):
         return False
-    return bool((first % 1).any() and np.abs(last).max() < _MOST_G * gravity)
+    return bool((first % 1).any() and np.abs(last).max() < RANGE[0] * gravity)

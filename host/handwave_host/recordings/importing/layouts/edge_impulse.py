@@ -14,6 +14,7 @@ from handwave_host.recordings.importing.trace import (
     NoMotion,
     Series,
     Trace,
+    Words,
     is_number,
 )
 from handwave_host.take import tidy
@@ -21,7 +22,7 @@ from handwave_host.take import tidy
 METADATA = "take", "user", "session", "label_source", "kind"
 """What a take keeps in a sample's metadata."""
 
-Words = dict[str, dict[int, str]]
+_LONGEST_INTERVAL_MS = 1e9
 
 
 def read(file: File) -> Trace | None:
@@ -30,7 +31,7 @@ def read(file: File) -> Trace | None:
         return None
     try:
         payload = document.get("payload", document)
-        names = tuple(sensor["name"] + "" for sensor in payload["sensors"])
+        names = tuple(str(sensor["name"]) for sensor in payload["sensors"])
         units = [columns.unit_named(sensor.get("units") or "") for sensor in payload["sensors"]]
         rows, interval_ms = list(payload["values"]), float(payload.get("interval_ms") or 0)
     except WRONG_STRUCTURE as error:
@@ -47,16 +48,11 @@ def read(file: File) -> Trace | None:
     values = np.array(rows, np.float64)
     for axes in found:
         name = ", ".join(names[column] for column in axes.columns)
-        series = Series(
-            name,
-            values[:, axes.columns],
-            units[axes.columns[0]] or axes.unit,
-        )
+        series = Series(name, values[:, axes.columns], units[axes.columns[0]] or axes.unit)
         trace.sensors.setdefault(axes.kind or "accel", series)
-    if 0 < interval_ms < 1e9:
-        trace.clocks.append(
-            Series("interval_ms", np.arange(len(rows), dtype=np.float64) * interval_ms, "ms")
-        )
+    if 0 < interval_ms < _LONGEST_INTERVAL_MS:
+        times_ms = np.arange(len(rows), dtype=np.float64) * interval_ms
+        trace.clocks.append(Series("interval_ms", times_ms, "ms"))
     return trace
 
 
@@ -79,6 +75,7 @@ def read_labels(source: Source) -> dict[PurePosixPath, Words]:
 
 
 def _runs(spans: list[Any]) -> dict[int, str]:
+    """The label from each sample on. Samples between the spans have none."""
     ends = {int(span["endIndex"]) + 1: "" for span in spans if "endIndex" in span}
     starts = {int(span["startIndex"]): tidy(str(span["label"])) for span in spans}
     return dict(sorted(({0: ""} | ends | starts).items()))

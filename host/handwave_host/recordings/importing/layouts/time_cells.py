@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from handwave_host.numeric import Floats
-from handwave_host.recordings.sheet import number
+from handwave_host.recordings.sheet import as_numbers
 
 TIME_OF_DAY = r"(\d{1,2}):(\d\d?):(\d\d?)(?:[.,:](\d+))?"
 
@@ -21,9 +21,7 @@ def readings(cells: pl.Series) -> dict[str, Floats]:
 
     1,020 may be a little over one or over a thousand. Only the whole column can tell.
     """
-    times = cells.cast(pl.Float64, strict=False)
-    if times.has_nulls():
-        times = pl.select(number(pl.lit(cells))).to_series()
+    times = as_numbers(cells)
     if 2 * times.null_count() > len(times) and cells.str.contains(TIME_OF_DAY).any():
         return {OF_DAY: _of_day(cells)}
     found = {PLAIN: times.to_numpy()}
@@ -35,8 +33,7 @@ def readings(cells: pl.Series) -> dict[str, Floats]:
             and cells.str.contains(pattern).all()
             and cells.str.contains(mark).any()
         ):
-            bare = cells.str.replace_all(mark, "")
-            return found | {GROUPED: pl.select(number(pl.lit(bare))).to_series().to_numpy()}
+            return found | {GROUPED: as_numbers(cells.str.replace_all(mark, "")).to_numpy()}
     return found
 
 
@@ -55,9 +52,6 @@ def _of_day(cells: pl.Series) -> Floats:
     seconds: Floats = pl.DataFrame(whole).cast(pl.Float64, strict=False).to_numpy() @ (3600, 60, 1)
     digits = digits.fill_null("0")
     # A sketch that prints milliseconds without leading zeros writes 10.20 for 10.020.
-    candidates = [
-        seconds + ("0." + spelled).cast(pl.Float64, strict=False).to_numpy()
-        for spelled in (digits, digits.str.zfill(3))
-    ]
-    decimal, unpadded = (np.count_nonzero(np.diff(times) < 0) for times in candidates)
-    return np.asarray(candidates[int(unpadded < decimal)])
+    fractions = (as_numbers("0." + spelled).to_numpy() for spelled in (digits, digits.str.zfill(3)))
+    candidates: list[Floats] = [seconds + fraction for fraction in fractions]
+    return min(candidates, key=lambda times: np.count_nonzero(np.diff(times) < 0))

@@ -3,7 +3,14 @@
 import numpy as np
 
 from handwave.errors import HandwaveError
-from handwave_host.recordings.importing.trace import WRONG_STRUCTURE, File, Trace, is_number
+from handwave_host.recordings.importing.trace import (
+    WRONG_STRUCTURE,
+    File,
+    ListedTake,
+    Sensor,
+    Trace,
+    is_number,
+)
 from handwave_host.recordings.sheet import quoted
 
 
@@ -32,5 +39,5 @@ def read(file: File) -> Trace | None:
                 f"{file.source.name}: in recording {number} of {quoted(label)}, x, y and z "
                 "differ in length or hold something that is no number. Download it again."
             )
-        takes.append((place, label, np.array(axes, float).T))
-    return Trace.of_takes(file.source, takes, {"accel": ("x, y, z", "g")}, "recording")
+        takes.append(ListedTake(place, label, np.array(axes, float).T))
+    return Trace.of_takes(file.source, takes, {"accel": Sensor("x, y, z", "g")}, "recording")

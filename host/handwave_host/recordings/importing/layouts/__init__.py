@@ -7,7 +7,13 @@ another layout. Units, times, takes and labels are settled afterwards, in the sa
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from handwave_host.recordings.importing import createai, edge_impulse, headed, logs, take_rows
+from handwave_host.recordings.importing.layouts import (
+    createai,
+    edge_impulse,
+    logs,
+    sample_rows,
+    take_rows,
+)
 from handwave_host.recordings.importing.sources import DOCUMENTS, WORKBOOKS
 from handwave_host.recordings.importing.trace import File, NoMotion, Trace
 
@@ -26,7 +32,7 @@ OF_DOCUMENTS = (
 OF_TEXTS = (
     Layout("a log of ESP-IDF, Arduino or Zephyr", logs.read_prefixed),
     Layout("a take a row, under names such as ax0, ay0", take_rows.read_named),
-    Layout("columns such as ax, ay, az", headed.read),
+    Layout("columns such as ax, ay, az", sample_rows.read),
     Layout("a take a row, without names", take_rows.read_unnamed),
     Layout("lines of numbers", logs.read),
 )
