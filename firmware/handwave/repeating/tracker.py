@@ -131,7 +131,7 @@ class Tracker:
         self._rival: _Run = earlier._rival if earlier else _Run(stream)  # may start next
         self._verdict = Event()  # on the latest window
         self._moves = False  # whether that held motion
-        self._lead = self._doubt = 0  # its distance adds the one to a gain; its doubt takes the other
+        self._lead = self._doubt = 0  # for and against it: its distance, and its doubt
         self.closest = Event()  # the nearest window so far, as a refusal, for `classify`
         self.closest.repeating = True
         self.reset()
