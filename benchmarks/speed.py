@@ -30,7 +30,9 @@ _BRIEF_S = 5  # a command that takes less gets the best of three runs, for a bus
 _STOPWATCH = """
 import resource, subprocess, sys, time
 began = time.perf_counter()
-subprocess.run(sys.argv[1:], capture_output=True, check=True)
+done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
+if done.returncode:
+    sys.exit(done.stderr)
 print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
@@ -58,7 +60,7 @@ def _write_takes(count: int) -> None:
     hw.write_takes("pool.csv", [replace(take, label="") for take in takes])
     answers = "".join(f"{take.name},{take.label}\n" for take in takes)
     Path("answers.csv").write_text("take,label\n" + answers)
-    log = pl.scan_csv("takes.csv").select(*ACCEL, *GYRO, "label", "take")
+    log = pl.scan_csv("takes.csv").select(*ACCEL, *GYRO, "label", pl.col("take").rle_id())
     log.sink_csv("log.csv", include_header=False)
 
 
