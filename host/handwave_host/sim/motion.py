@@ -15,8 +15,8 @@ import numpy as np
 from numpy.random import RandomState
 from numpy.typing import NDArray
 
-from handwave_host.learn.sampling import COUNTS
 from handwave_host.numeric import Floats
+from handwave_host.take import COUNTS
 
 RIGHT, UP, ROLL, AHEAD, ASIDE, LIFT = range(6)
 STEP_S = 0.005

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handwave_host.learn.sampling import COUNTS
 from handwave_host.numeric import Floats
 from handwave_host.sim.onboard.sim_layout import MOTION_HZ
-from handwave_host.take import Take
+from handwave_host.take import COUNTS, Take
 
 REST_S = 2.0
 

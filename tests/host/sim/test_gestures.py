@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from handwave.errors import HandwaveError
-from handwave_host.learn.sampling import COUNTS
 from handwave_host.sim.gestures import (
     BACKGROUNDS,
     GESTURES,
@@ -12,6 +11,7 @@ from handwave_host.sim.gestures import (
     make_stream,
     make_takes,
 )
+from handwave_host.take import COUNTS
 
 
 def during(take, start_s, end_s):
