@@ -18,7 +18,7 @@ class Training:
     """How many takes taught each gesture."""
     unlabelled: list[Take] = field(default_factory=list)
     unusable: list[Take] = field(default_factory=list)
-    """Too short, or without motion; or of a pose, and never still."""
+    """Too short, or without motion; or of a pose, and not held still."""
     set_aside: list[tuple[Take, str]] = field(default_factory=list)
     """Takes that are plainly another gesture than their label says, and which."""
     pieces: list[Take] = field(default_factory=list)

@@ -101,7 +101,7 @@ def _told(training: "Training", output: Path) -> Iterator[str]:
         yield f"Skipped {counted(len(training.unlabelled), 'unlabelled take')}."
     if training.unusable:
         names = [f"{take.name} ({take.origin})" for take in training.unusable]
-        why = "too short or without motion" + ", or never still" * bool(table.poses)
+        why = "too short or without motion" + ", or not held still" * bool(table.poses)
         skipped = counted(len(names), "take")
         yield f"Skipped {skipped}, {why}: {listed(names)}."
     if training.set_aside:

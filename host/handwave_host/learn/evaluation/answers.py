@@ -1,6 +1,6 @@
 """What a table makes of takes that it has not seen."""
 
-import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,7 @@ from handwave.table import Table
 from handwave_host.learn.recognition import classify, host_pipeline, replay
 from handwave_host.learn.sampling import between_calms
 from handwave_host.progress import track
-from handwave_host.take import BACKGROUND, Take
+from handwave_host.take import Take
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,6 @@ class Answer:
     take: Take
     label: str | None
     nearest: str | None
-    reach: float
-    """The distance over the limit, so 1 at most if accepted. Infinite if no limit would accept."""
     fold: int = 0
     found: bool = True
     """Whether the board noticed any motion or pose in it, accepted or not."""
@@ -29,11 +27,8 @@ class Answer:
     @classmethod
     def of(cls, take: Take, event: Event | None) -> "Answer":
         if not event:
-            return cls(take, None, None, math.inf, found=False)
-        reach = event.distance / max(event.limit, 1)
-        if event.nearest == BACKGROUND or (event.label is None and reach <= 1):
-            reach = math.inf
-        return cls(take, event.label, event.nearest, min(reach, 1) if event.label else reach)
+            return cls(take, None, None, found=False)
+        return cls(take, event.label, event.nearest)
 
 
 def marked(table: Table, takes: Sequence[Take]) -> list[Answer]:
@@ -44,7 +39,7 @@ def marked(table: Table, takes: Sequence[Take]) -> list[Answer]:
 def performed(table: Table, takes: Sequence[Take], fold: int) -> list[Answer]:
     """The answers of a board that must find each gesture itself, from end to end.
 
-    One event of another gesture makes an answer wrong. `nearest` and `reach` are as if marked.
+    One event of another gesture makes an answer wrong. `nearest` is as if marked.
     """
     pipeline, answers = host_pipeline(table), []
     poses = {table.labels[owner] for owner in table.poses.owners}
@@ -60,10 +55,11 @@ def performed(table: Table, takes: Sequence[Take], fold: int) -> list[Answer]:
     return answers
 
 
-def triggers(table: Table, background: Sequence[Take]) -> list[Answer]:
-    """The events in everyday motion, but for poses. Those of one repeating motion count once."""
-    found: dict[tuple[Take, int, str | None], Answer] = {}
-    for take, event in replay(table, background):
-        if not event.pose:
-            found.setdefault((take, event.start_ms, event.label), Answer.of(take, event))
-    return list(found.values())
+def triggers(table: Table, background: Sequence[Take]) -> Counter[str]:
+    """How often everyday motion sets off each gesture. A run of strokes counts once."""
+    fired = dict.fromkeys(
+        (take, event.start_ms, event.label)
+        for take, event in replay(table, background)
+        if event.label and not event.pose
+    )
+    return Counter(label for _, _, label in fired)

@@ -42,11 +42,11 @@ def _same_samples(one: Take, other: Take) -> bool:
     lag = int(matches.argmax()) - len(matches) + len(_jitter(a))
     a, b = a[max(lag, 0) :], b[max(-lag, 0) :]
     a, b = a[: len(b)], b[: len(a)]
-    return bool(
-        len(a) >= fewest
-        and np.abs(a - b).mean() < _ROUNDING_G
-        and np.linalg.norm(_jitter(a - b)) < _SAME * np.linalg.norm(_jitter(a))
-    )
+    if len(a) < fewest or (apart := np.abs(a - b)).mean() >= _ROUNDING_G:
+        return False
+    same_jitter = np.linalg.norm(_jitter(a - b)) < _SAME * np.linalg.norm(_jitter(a))
+    # Rounding drowns the jitter of a quiet sensor, but no hand is that exact throughout.
+    return bool(same_jitter or apart.max() < _ROUNDING_G)
 
 
 def _jitter(samples: NDArray[np.float32]) -> NDArray[np.float32]:

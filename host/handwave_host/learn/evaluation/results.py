@@ -56,10 +56,6 @@ class Score:
         return max(0, (middle - half) / (count + _Z**2)), min(1, (middle + half) / (count + _Z**2))
 
 
-def _refused(answers: Sequence[Answer]) -> float | None:
-    return Score.of(answers).refused / len(answers) if answers else None
-
-
 def _by_fold(answers: Sequence[Answer]) -> dict[int, Score]:
     folds = sorted({answer.fold for answer in answers})
     return {fold: Score.of([a for a in answers if a.fold == fold]) for fold in folds}
@@ -67,14 +63,10 @@ def _by_fold(answers: Sequence[Answer]) -> dict[int, Score]:
 
 @dataclass(frozen=True)
 class Background:
-    """Held-out everyday motion, and each event in it. An unbroken repeating one counts once."""
+    """Held-out everyday motion, and how often it set off each gesture."""
 
     hours: float
-    events: list[Answer]
-
-    @cached_property
-    def triggers(self) -> Counter[str]:
-        return Counter(event.label for event in self.events if event.label)
+    triggers: Counter[str]
 
     @property
     def per_hour(self) -> float:
@@ -103,13 +95,9 @@ class Setting:
     name: str
     score: Score
     """Of a sample of the held-out takes, each given with its ends, as a button would mark them."""
-    untaught: list[Answer]
-    """For takes of half the gestures, from a table that was taught only the other half."""
+    untaught_refused: float | None
+    """Of takes of half the gestures, by a table that was taught only the other half."""
     background: Background | None
-
-    @property
-    def untaught_refused(self) -> float | None:
-        return _refused(self.untaught)
 
 
 @dataclass
@@ -182,12 +170,9 @@ class Evaluation:
         return found
 
     @property
-    def untaught(self) -> list[Answer]:
-        return self.strictness[self.training.table.strictness].untaught if self.strictness else []
-
-    @property
     def untaught_refused(self) -> float | None:
-        return _refused(self.untaught)
+        level = self.training.table.strictness
+        return self.strictness[level].untaught_refused if self.strictness else None
 
     def as_dict(self) -> dict[str, Any]:
         """All the figures, as plain data for JSON. Shares run from 0 to 1."""

@@ -1,7 +1,8 @@
 """Takes that a person should look at before trusting them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -33,10 +34,8 @@ KINDS = DEAD, DUPLICATE, NO_MOTION, UNSTEADY, CUT_SHORT, MISLABELLED, NO_RHYTHM,
 # `python -m benchmarks.suspects` shows how many spoiled and sound takes these numbers flag.
 _CROWD = 15  # nearest takes
 _CROWD_AGREES = 0.8
-_KIN, _KIN_REACH = (
-    3,
-    1.5,
-)  # a take with 3 of its own about as near as the crowd is a style of its own
+# A take with so many of its own within this many times the crowd's distance is a style of its own.
+_KIN, _KIN_REACH = 3, 1.5
 _WHOLE = 0.7  # of a gesture's usual duration, which a take of it is not cut short of
 _TORN = 0.3  # of the peak: this much more motion than usual at an end
 _BRIEF = 0.6  # of the usual recording
@@ -62,9 +61,20 @@ class Screening:
     widespread: dict[str, list[Suspect]] = field(default_factory=dict)
     """The faults that most takes have, by kind. They are the recording's, and not in `suspects`."""
 
-    def add(self, suspect: Suspect) -> None:
-        known = self.suspects.get(suspect.take, suspect)
-        self.suspects[suspect.take] = min(known, suspect, key=lambda s: KINDS.index(s.kind))
+    def add(self, suspects: Iterable[Suspect]) -> None:
+        for suspect in suspects:
+            known = self.suspects.get(suspect.take, suspect)
+            self.suspects[suspect.take] = min(known, suspect, key=lambda s: KINDS.index(s.kind))
+
+    def check(self, kind: str, fault: Callable[[Take], str], takes: list[Take], total: int) -> None:
+        """Note the `takes` that have a fault. It is widespread in over half of `total` takes."""
+        faulty = [
+            Suspect(t, kind, said) for t in track(takes, "Checking takes") if (said := fault(t))
+        ]
+        if len(faulty) >= _FEWEST_WIDESPREAD and 2 * len(faulty) > total:
+            self.widespread[kind] = faulty
+        else:
+            self.add(faulty)
 
     def listed(self) -> list[Suspect]:
         return sorted(self.suspects.values(), key=lambda s: (KINDS.index(s.kind), s.take.label))
@@ -81,40 +91,41 @@ def screen(material: Sorted, training: Training) -> Screening:
     found = Screening(copies=copies, unusable=set(training.unusable))
     performed = [take for take in takes if take.label in training.takes]
 
-    for kind, check in (DEAD, faults.dead), (CLIPPED, faults.clipped):
-        some = takes if kind == DEAD else performed
-        faulty = [Suspect(t, kind, d) for t in track(some, "Checking takes") if (d := check(t))]
-        if len(faulty) >= _FEWEST_WIDESPREAD and 2 * len(faulty) > len(performed):
-            found.widespread[kind] = faulty
-        else:
-            for suspect in faulty:
-                found.add(suspect)
+    found.check(DEAD, faults.dead, takes, len(performed))
+    found.check(CLIPPED, faults.clipped, performed, len(performed))
+    found.add(_left_out_of_training(material, training))
+    found.add(_duplicate(copy, first) for copy, first in copies.items())
+    wanted = [take not in copies and take.label in training.standings for take in measured]
+    if one_shots := dict(compress(measured.items(), wanted)):
+        found.add(_odd_one_shots(one_shots, features[wanted]))
+    return found
+
+
+def _left_out_of_training(material: Sorted, training: Training) -> Iterator[Suspect]:
     for take in training.unusable:
         size = f"{counted(len(take.samples), 'sample')} in {take.duration_s:.2f} s"
         if material.kinds[take.label] == POSE:
-            found.add(Suspect(take, UNSTEADY, f"the sensor is never still in its {size}"))
+            yield Suspect(take, UNSTEADY, f"the sensor is not held still in its {size}")
         elif take.label in training.takes:  # else the advice speaks of the whole label
-            found.add(Suspect(take, NO_MOTION, f"its {size} hold no gesture"))
+            yield Suspect(take, NO_MOTION, f"its {size} hold no gesture")
     for take, like in training.set_aside:
         if material.kinds[like] == POSE:
-            found.add(mislabelled(take, like))
-    for copy, first in copies.items():
-        other = f", which is labelled “{first.label}”" if first.label != copy.label else ""
-        found.add(Suspect(copy, DUPLICATE, f"a copy of {first.name}{other}"))
+            yield mislabelled(take, like)
 
-    wanted = [take not in copies and take.label in training.standings for take in measured]
-    if one_shots := [take for take, want in zip(measured, wanted, strict=True) if want]:
-        misfiled = list(_outvoted(one_shots, features[wanted]))
-        gestures = by_label(one_shots)
-        usual_s = {x: np.median([take.duration_s for take in own]) for x, own in gestures.items()}
-        whole = {
-            s.take for s in misfiled if s.take.duration_s > _WHOLE * usual_s[f"{s.looks_like}"]
-        }
-        cut = [s for own in gestures.values() for s in _cut_short(own, [measured[t] for t in own])]
-        # Half a gesture may look like any other, but is too short for that one as well.
-        for suspect in misfiled + [suspect for suspect in cut if suspect.take not in whole]:
-            found.add(suspect)
-    return found
+
+def _duplicate(copy: Take, first: Take) -> Suspect:
+    other = f", which is labelled “{first.label}”" if first.label != copy.label else ""
+    return Suspect(copy, DUPLICATE, f"a copy of {first.name}{other}")
+
+
+def _odd_one_shots(measured: Mapping[Take, Features], features: FeatureArray) -> list[Suspect]:
+    """Those that seem mislabelled or cut short."""
+    misfiled, gestures = list(_outvoted(list(measured), features)), by_label(measured)
+    usual_s = {x: np.median([take.duration_s for take in own]) for x, own in gestures.items()}
+    # Half a gesture may look like any other, but is too short for that one as well.
+    whole = {s.take for s in misfiled if s.take.duration_s > _WHOLE * usual_s[f"{s.looks_like}"]}
+    cut = [s for own in gestures.values() for s in _cut_short(own, [measured[t] for t in own])]
+    return misfiled + [suspect for suspect in cut if suspect.take not in whole]
 
 
 def mislabelled(take: Take, looks_like: str) -> Suspect:

@@ -4,13 +4,14 @@ These trials use samples of the takes, so their cost does not grow with the reco
 """
 
 import copy
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from handwave.table import MAX_TEMPLATES, OFF, STRICTNESS, Table, hwt
-from handwave_host.learn.evaluation.answers import Answer, marked, triggers
+from handwave_host.learn.evaluation.answers import marked, triggers
 from handwave_host.learn.evaluation.folds import Fold, without_background
 from handwave_host.learn.evaluation.results import Background, Score, Setting, Size
 from handwave_host.progress import track
@@ -43,7 +44,7 @@ def false_triggers(trials: Sequence[Trial]) -> Background | None:
     hours = sum(take.duration_s for _, takes in everyday for take in takes) / 3600
     if not hours:
         return None
-    return Background(hours, [event for trial in everyday for event in triggers(*trial)])
+    return Background(hours, sum((triggers(*trial) for trial in everyday), Counter()))
 
 
 def settings(
@@ -60,12 +61,13 @@ def settings(
     for level, name in enumerate(track(STRICTNESS, "Trying each strictness")):
         if (unmarked := max(low, level)) not in backgrounds:
             backgrounds[unmarked] = false_triggers([trial.at(unmarked) for trial in tried])
-        score = Score.of(_marked_at(level, samples))
-        yield Setting(name, score, _marked_at(level, untaught), backgrounds[unmarked])
+        others = _score_at(level, untaught)
+        refused = others.refused / others.takes if others.takes else None
+        yield Setting(name, _score_at(level, samples), refused, backgrounds[unmarked])
 
 
-def _marked_at(strictness: int, trials: list[Trial]) -> list[Answer]:
-    return [answer for trial in trials for answer in marked(*trial.at(strictness))]
+def _score_at(strictness: int, trials: list[Trial]) -> Score:
+    return Score.of([answer for trial in trials for answer in marked(*trial.at(strictness))])
 
 
 def _each(takes: Sequence[Take], most: int) -> list[Take]:

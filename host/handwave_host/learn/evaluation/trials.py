@@ -83,8 +83,7 @@ class Trials:
         for number, (table, tests) in enumerate(track(self._tried, "Evaluating")):
             found.answers += performed(table, without_background(tests), number)
         found.background = trade_offs.false_triggers(self._tried)
-        for suspect in _odd_rhythms(found.answers, found.repeating, material.takes):
-            screening.add(suspect)
+        screening.add(_odd_rhythms(found.answers, found.repeating, material.takes))
         found.suspects = screening.listed()
         found.advice = list(advise(found, screening.widespread))
         self._trusted = [take for take in sound if take not in screening.suspects]

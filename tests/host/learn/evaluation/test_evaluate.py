@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -6,7 +7,6 @@ import pytest
 
 from handwave.errors import HandwaveError
 from handwave_host.learn.evaluation import evaluate
-from handwave_host.learn.evaluation.answers import Answer
 from handwave_host.learn.evaluation.results import Background, Score
 from handwave_host.report.page import as_html
 from handwave_host.report.summary import as_text
@@ -131,6 +131,7 @@ def test_a_spoilt_take_is_the_only_suspect(takes, kind, spoil):
 def test_rounded_trimmed_and_relabelled_copies_are_found(takes):
     copies = [
         replace(takes[0], name="rounded", samples=takes[0].samples.round(3)),
+        *(replace(t, name=f"coarse {t.name}", samples=t.samples.round(2)) for t in takes[3:9]),
         part(takes[1], slice(5, -3), name="trimmed"),
         replace(takes[2], name="relabelled", label="check"),
     ]
@@ -196,8 +197,8 @@ def test_one_take_of_each_gesture_is_refused(takes):
 
 def test_intervals_match_published_values():
     assert Score(10, 8, 2, 0, 8).interval() == pytest.approx((0.490, 0.943), abs=1e-3)
-    assert Background(1, []).most_per_hour == pytest.approx(3.69, abs=0.03)
-    five = [Answer(None, "a", "a", 0.5)] * 5
+    assert Background(1, Counter()).most_per_hour == pytest.approx(3.69, abs=0.03)
+    five = Counter(a=3, b=2)
     assert Background(2, five).most_per_hour == pytest.approx(11.67 / 2, abs=0.03)
 
 
