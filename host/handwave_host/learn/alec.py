@@ -16,6 +16,8 @@ from numpy.typing import ArrayLike
 from handwave.errors import HandwaveError
 from handwave_host.numeric import Floats, Index
 
+_TINY = 3  # points, of a block that is not split
+
 
 @dataclass(frozen=True)
 class MasterTree:
@@ -71,18 +73,17 @@ def classic_alec(
         block = blocks.pop()
         members = block.tolist()
         first = members[: math.isqrt(len(members))]
-        settled = len(members) <= 3 and sum(p in answers for p in members) >= len(first)
+        # A block is settled by a vote once it is tiny or the budget is spent.
+        settled = len(members) <= _TINY and sum(p in answers for p in members) >= len(first)
         for point in first:
             settled = settled or len(answers) >= budget
             if not settled and point not in answers:
                 answers[point] = ask(point)
-        if settled:
-            votes = Counter(answers[p] for p in members if p in answers) or Counter(
-                answers.values()
-            )
-        elif len(votes := Counter(answers[p] for p in first)) > 1:
+        if not settled and len({answers[point] for point in first}) > 1:
             blocks += reversed(tree.split(block))
             continue
+        voters = [p for p in (members if settled else first) if p in answers] or list(answers)
+        votes = Counter(answers[point] for point in voters)
         for point in members:
             labels[point] = answers.get(point, max(sorted(votes), key=votes.__getitem__))
     return AlecResult(labels, list(answers))

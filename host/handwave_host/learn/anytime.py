@@ -17,14 +17,16 @@ from handwave_host.numeric import Flags, Floats, Index
 
 _MOST_BLOCKS = 600  # a larger pool is split into this many, so that the matrices stay small
 
-# Links. Strengths are relative to the sum of a mean point's links.
-_LINKS = 16
-_REACH_FROM = 7
-_SHARPNESS = 6
+# A point's *reach* is its mean distance to its nearest few. A link is strong where the distance is
+# small beside the reach of both ends.
+_REACH_FROM = 7  # neighbours
+_LINKS = 16  # from each point to its nearest
+_SHARPNESS = 6  # how fast a link weakens with distance
 _WEAKEST_LINK = 0.005
 _MASTER_LINK = 0.3
-_FADING = 0.004
-_ANSWER = 10
+# These two are relative to the sum of a mean point's links.
+_FADING = 0.004  # how strongly a walk is drawn to end at any point
+_ANSWER = 10  # and at one that has a label
 _NOVELTY = 0.6  # how much a question is preferred for being far from every answer
 
 # A point is inferred if one label has this much belief, and this share of all its belief.
@@ -42,6 +44,7 @@ _LEAST_BALANCED_SHARE = 0.6
 
 # Checks. An answer's witnesses are its nearest points.
 _WITNESSES = 3
+_OUTVOTING = 2  # witnesses that must oppose a label as one, with none for it
 _KIN = 0.05  # the chance of a walk from one answer to the other
 _HELD = 0.3  # the belief from which a block depends on an answer
 _RISK = 0.2  # that a doubtful answer is wrong
@@ -76,6 +79,7 @@ class AnytimeAlec:
         self._stray = near[:, 0] > np.minimum(_STRAY * usual, _UNLIKE)
         links = self._links(tree, neighbours, reach)
         laplacian = np.diag(links.sum(1) + _FADING * self._sizes) - links
+        # A *spread* says how far an answer in one block reaches another. This is before any.
         self._free_spread = np.linalg.inv(laplacian)
 
         self._given = dict(given)
@@ -92,7 +96,7 @@ class AnytimeAlec:
 
         points = np.flatnonzero(self._known >= 0)
         agreeing, opposing = self._witnessed(points)
-        doubted = (opposing >= 2) & (agreeing == 0)
+        doubted = (opposing >= _OUTVOTING) & (agreeing == 0)
         self.outvoted: list[int] = points[doubted].tolist()
         """The points whose label their witnesses contradict. It does not spread."""
         self._trusted = points[~doubted]
@@ -134,12 +138,13 @@ class AnytimeAlec:
         """
         if not len(self._asked):
             return []
-        own, all_ = self._block[self._asked], self._block[self._trusted]
+        own, others = self._block[self._asked], self._block[self._trusted]
+        # How many points owe their label to each answer.
         hold = _ANSWER * self._spread[own]
         held = np.bincount(hold.argmax(0), self._sizes * (hold.max(0) > _HELD), len(own))
 
         variance = self._free_spread.diagonal()
-        walk = self._free_spread[own][:, all_] / np.maximum(variance[own, None], variance[all_])
+        walk = self._free_spread[own][:, others] / np.maximum(variance[own, None], variance[others])
         same = self._known[self._asked, None] == self._known[self._trusted]
         same &= self._asked[:, None] != self._trusted
         alone = same.any(1) & ~(same & (walk >= _KIN)).any(1)

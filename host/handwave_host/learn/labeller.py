@@ -19,7 +19,7 @@ from handwave.table import MAX_GESTURES
 from handwave_host.learn.alec import classic_alec
 from handwave_host.learn.anytime import AnytimeAlec
 from handwave_host.learn.cutting import cut_streams
-from handwave_host.learn.pool import ONE_SHOT, REPEATING, Pool
+from handwave_host.learn.pool import Pool
 from handwave_host.plausibility import sift
 from handwave_host.take import (
     ASKED,
@@ -83,11 +83,15 @@ class Labeller:
         usable = {take.id for take in (*self._pool.takes, *self._odd)}
         return [take for take in self.takes if take.id not in usable]
 
-    def question(self) -> Take | None:
-        """The take to ask about now, or None when the questions are over."""
+    def question(self, insist: bool = False) -> Take | None:
+        """The take to ask about now, or None when the questions are over.
+
+        Without a budget they are over once they would add little, unless you `insist`.
+        """
         if self._is_spent():
             return None
-        worth = _WORTH_ASKING * len(self._askable) if self.budget is None else -np.inf
+        must_pay = self.budget is None and not insist
+        worth = _WORTH_ASKING * len(self._askable) if must_pay else -np.inf
         point = self._alec.question(self._askable, worth)
         return None if point is None else self._pool.takes[point]
 
@@ -167,13 +171,16 @@ class Labeller:
         return [self._pool.takes[point] for point in self._alec.outvoted]
 
     def _guesses(self) -> list[str]:
-        """A gesture is one-shot or repeating. What else was filed under a repeating one is a
-        scrap of it, or the fidgeting between its bouts, and says nothing of its look-alikes."""
-        pairs = list(zip(self._alec.labels(), self._pool.kinds.tolist(), strict=True))
-        sizes = Counter(pairs)
-        repeating = {x for x, _ in sizes if 2 * sizes[x, REPEATING] >= sizes[x, ONE_SHOT]}
-        repeating.discard(BACKGROUND)
-        return ["" if kind == ONE_SHOT and label in repeating else label for label, kind in pairs]
+        """Each point's label, or nothing.
+
+        A repeating gesture's label is not handed on among one-shot takes. Such a take under it is a
+        scrap of it, or the fidgeting between its bouts, and says nothing of its look-alikes.
+        """
+        guesses = list(zip(self._alec.labels(), self._pool.repeats.tolist(), strict=True))
+        ongoing = Counter(label for label, repeats in guesses if repeats)
+        brief = Counter(label for label, repeats in guesses if not repeats)
+        repeating = {x for x in ongoing if 2 * ongoing[x] >= brief[x]} - {BACKGROUND}
+        return ["" if label in repeating and not repeats else label for label, repeats in guesses]
 
     def _is_spent(self) -> bool:
         return self.budget is not None and self.answered >= self.budget
@@ -203,6 +210,8 @@ class TextbookLabeller(Labeller):
         self._votes = [""] * len(self._pool.takes)
 
     def consult(self, ask: Ask) -> None:
+        """The textbook form cannot stop or go back. So after an undo it starts again, on the
+        answers so far, and after a stop it runs once more with a budget that ends there."""
         takes, heard = self._pool.takes, list[int]()
 
         def oracle(point: int) -> str:
@@ -215,19 +224,19 @@ class TextbookLabeller(Labeller):
             heard.append(point)
             return take.label or self.decisions[take] or ""
 
-        points, most = self._pool.features.reshape(len(takes), -1), len(takes)
-        while most:
+        points, budget = self._pool.features.reshape(len(takes), -1), len(takes)
+        while budget:
             heard.clear()
             try:
-                votes = classic_alec(points, oracle, budget=most).labels
-            except _Stopped:  # its votes are those of a run whose budget ends here
-                most = len(heard)
+                votes = classic_alec(points, oracle, budget=budget).labels
+            except _Stopped:
+                budget = len(heard)
             except _Undone:
-                pass
-            else:
-                kinds = self._pool.kinds
-                met = {(kinds[point], votes[point]) for point in heard}
-                self._votes = [v if (kinds[p], v) in met else "" for p, v in enumerate(votes)]
+                continue
+            else:  # a label holds only for the kind of motion that it was heard of
+                voted = list(zip(votes, self._pool.repeats.tolist(), strict=True))
+                met = {voted[point] for point in heard}
+                self._votes = [label if (label, kind) in met else "" for label, kind in voted]
                 return
 
     def _guesses(self) -> list[str]:
@@ -243,6 +252,7 @@ class _Undone(Exception):
 
 
 def _as_found(take: Take) -> Take:
-    if not take.label or take.label_source == INFERRED:
-        return replace(take, label="", label_source=CLEARED * (take.label_source == CLEARED))
-    return replace(take, label_source=ASKED if take.label_source == ASKED else GIVEN)
+    """Without a label that was inferred, and with a source for any other."""
+    if take.label and take.label_source != INFERRED:
+        return replace(take, label_source=ASKED if take.label_source == ASKED else GIVEN)
+    return replace(take, label="", label_source=CLEARED if take.label_source == CLEARED else "")

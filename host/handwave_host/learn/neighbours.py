@@ -6,19 +6,14 @@ import numpy as np
 
 from handwave_host.learn.alec import MasterTree
 from handwave_host.learn.distance import FeatureArray, sketches, squared, to_some
-from handwave_host.numeric import Flags, Index, Ints
+from handwave_host.numeric import Index, Ints
 
 _SHORTLIST = 24  # DTW is run on this many, picked by the far cheaper Euclidean distance
-_DENSITY_FROM = 7
-_VOTERS = 5
-_FEWEST_TO_DOUBT = 3  # takes of a gesture: of two, either may be the wrong one
-# `python -m benchmarks.suspects` shows how many wrong and right labels these two doubt.
-_FAR_NEARER = 1.5
-_SEEMS_OF_FEW, _PLAINLY_OF_FEW = 2, 3.5  # one of few takes that is only unusual is worth keeping
-_AS_NEAR = 2.5
-_ALIKE = 600  # half a usual limit: near enough, however close the rival's few takes happen to lie
+_DENSITY_FROM = 7  # neighbours
+_SKETCH_WEIGHT = 2  # in the shortlist's distance: a sketch forgives timing, as DTW does
 _CELLS = 1 << 20  # distances held at a time
 NOWHERE = 1 << 30
+"""The distance to a neighbour that does not exist."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +30,7 @@ def nearest(
     """The neighbours of `rows`, or of all. With `rank`, only takes of a lower one count."""
     everyone = np.arange(len(features))
     rows = everyone if rows is None else rows
-    flat = np.hstack([features.reshape(len(features), -1), 2 * sketches(features)])
+    flat = np.hstack([features.reshape(len(features), -1), _SKETCH_WEIGHT * sketches(features)])
     count = min(_SHORTLIST, len(features))
     index, barred = np.empty((len(rows), count), np.intp), np.empty((len(rows), count), bool)
     step = max(1, _CELLS // len(features))
@@ -69,40 +64,8 @@ def local_tree(features: FeatureArray, neighbours: Neighbours) -> MasterTree:
     rank = np.argsort(np.argsort(-density, kind="stable"))
     to_denser = np.where(rank[neighbours.index] < rank[:, None], neighbours.distance, NOWHERE)
     masters, apart = neighbours.index[everyone, to_denser.argmin(1)], to_denser.min(1)
-    peaks = np.flatnonzero(apart == NOWHERE)
+    peaks = np.flatnonzero(apart == NOWHERE)  # denser than all their neighbours
     beyond = nearest(features, peaks, rank)
     masters[peaks], apart[peaks] = beyond.index[:, 0], beyond.distance[:, 0]
     masters[rank == 0] = everyone[rank == 0]
     return MasterTree(density, masters, np.sqrt(apart))
-
-
-def outvoted(features: FeatureArray, owners: Index) -> tuple[Index, Flags]:
-    """For each take, the other gesture that it seems to be, or -1; and whether it plainly is.
-
-    Its nearest takes must be of that gesture, as near as they are to each other, and far nearer
-    than the takes of its own. Most of a gesture's takes are never doubted.
-    """
-    found, sizes = nearest(features), np.bincount(owners)
-    voters = owners[found.index]
-    # A gesture of many takes may hold two that are wrong in the same way.
-    own = np.sort(np.where(voters == owners[:, None], found.distance, NOWHERE), axis=1)
-    to_own = own[np.arange(len(own)), np.minimum(sizes[owners] // 10, min(2, own.shape[1] - 1))]
-    usual = np.array([np.median(to_own[owners == owner]) for owner in range(len(sizes))])
-    verdicts, plainly = np.full(len(features), -1), np.zeros(len(features), bool)
-    for take in np.flatnonzero(sizes[owners] >= _FEWEST_TO_DOUBT):
-        rival = (
-            np.bincount(voters[take, :_VOTERS]).argmax()
-            if sizes.min() > _VOTERS
-            else voters[take, 0]
-        )
-        to_rival = found.distance[take, voters[take] == rival][:2]
-        if rival != owners[take] and len(to_rival) == 2:
-            apart = to_rival.mean()
-            few = sizes[owners[take]] <= _VOTERS
-            factor = _SEEMS_OF_FEW if few else _FAR_NEARER
-            if factor * apart < to_own[take] and apart < max(_AS_NEAR * usual[rival], _ALIKE):
-                verdicts[take] = rival
-                plainly[take] = not few or _PLAINLY_OF_FEW * apart < to_own[take]
-    doubted = np.bincount(owners, verdicts >= 0)
-    minority = 2 * doubted[owners] < sizes[owners]
-    return np.where(minority, verdicts, -1), plainly & minority

@@ -11,8 +11,8 @@ from handwave_host.learn import background, measuring, templates
 from handwave_host.learn.advice import advise, look_alikes
 from handwave_host.learn.beginnings import fit_waits
 from handwave_host.learn.distance import FeatureArray, pack
-from handwave_host.learn.neighbours import outvoted
 from handwave_host.learn.outcome import Training
+from handwave_host.learn.outvoting import outvoted
 from handwave_host.learn.settings import fit_features, fit_reach
 from handwave_host.learn.standing import standings
 from handwave_host.learn.twins.features import HostFeatures

@@ -1,9 +1,11 @@
 """The studio's hold on one board: checked, streamed from, deployed to, and let go."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum, auto
 from typing import TYPE_CHECKING, Any
 
 from serial.tools.list_ports import comports
@@ -28,10 +30,20 @@ VIRTUAL = "virtual"
 _RETRY_S = 1.0
 
 
+class Phase(StrEnum):
+    OFF = auto()
+    CHECKING = auto()
+    FAILED = auto()
+    LIVE = auto()  # samples are coming in
+    LOST = auto()  # they were, and the board is waited for
+    DEPLOYING = auto()
+    UNPAIRING = auto()
+    DEPLOYED = auto()  # the board runs its own program, and the port is free
+
+
 @dataclass(frozen=True)
 class Status:
-    phase: str = "off"
-    """off, checking, failed, live, lost, deploying, unpairing or deployed."""
+    phase: Phase = Phase.OFF
     port: str = ""
     problem: str = ""
     checks: list[dict[str, Any]] = field(default_factory=list)
@@ -69,7 +81,8 @@ class Connection:
 
     @property
     def driver(self) -> PathLike | None:
-        """Pins from the page overrule it, and it is not meant for a virtual stand-in."""
+        """The file of `--sensor`, unless the page names pins, or has picked the virtual board in
+        the place of the board that the file was written for."""
         is_meant = self.status.port != VIRTUAL or self._named == VIRTUAL
         return self._sensor if is_meant and set(self.pins.values()) == {None} else None
 
@@ -84,7 +97,7 @@ class Connection:
         self._require(port)
         with self._lock:
             self._end_job()
-            self._begin(Status("checking", port, baud=baud), lambda: self._listen(baud, claims))
+            self._begin(Status(Phase.CHECKING, port, baud=baud), lambda: self._listen(baud, claims))
 
     def connect(self, port: str, scl: int | None, sda: int | None) -> None:
         if port != VIRTUAL:
@@ -92,28 +105,28 @@ class Connection:
         with self._lock:
             self._end_job()
             self.pins = {"scl": scl, "sda": sda}
-            self._begin(Status("checking", port), self._check)
+            self._begin(Status(Phase.CHECKING, port), self._check)
 
     def resume(self) -> None:
         with self._lock:
-            if self.status.phase == "deployed":
+            if self.status.phase == Phase.DEPLOYED:
                 self._end_job()
-                self._begin(replace(self.status, phase="checking"), self._stream)
+                self._begin(replace(self.status, phase=Phase.CHECKING), self._stream)
 
     def deploy(self, table: Table, program: PathLike | None, versions: dict[str, Any]) -> None:
         """`versions` go into the result, for the page to tell what has changed since."""
         with self._lock:
             self._take_board()
-            status = replace(self.status, phase="deploying", problem="", deployment=None)
-            self._begin(
-                replace(status, unpaired=""), lambda: self._deploy(table, program, versions)
+            status = replace(
+                self.status, phase=Phase.DEPLOYING, problem="", deployment=None, unpaired=""
             )
+            self._begin(status, lambda: self._deploy(table, program, versions))
 
     def unpair(self) -> None:
         with self._lock:
             self._take_board()
-            was_running = self.status.phase == "deployed"
-            status = replace(self.status, phase="unpairing", problem="", unpaired="")
+            was_running = self.status.phase == Phase.DEPLOYED
+            status = replace(self.status, phase=Phase.UNPAIRING, problem="", unpaired="")
             self._begin(status, lambda: self._unpair(was_running))
 
     def disconnect(self) -> None:
@@ -130,7 +143,7 @@ class Connection:
             raise HandwaveError(f"There is no board on {port}. Plug it in, or choose another.")
 
     def _take_board(self) -> None:
-        if self.status.baud or self.status.phase not in ("live", "deployed", "failed"):
+        if self.status.baud or self.status.phase not in (Phase.LIVE, Phase.DEPLOYED, Phase.FAILED):
             raise HandwaveError("No board with MicroPython is ready. Connect one first.")
         self._end_job()
 
@@ -140,7 +153,11 @@ class Connection:
                 job()
             except HandwaveError as error:
                 options = error.options if isinstance(error, OptionNeeded) else ()
-                self._set(phase="failed", problem=str(error), options=options)
+                self._set(phase=Phase.FAILED, problem=str(error), options=options)
+            except Exception as error:  # else the page would wait for this job for ever
+                logging.getLogger(__name__).exception("The work with the board failed")
+                problem = f"That failed with {error!r}. The terminal has the details."
+                self._set(phase=Phase.FAILED, problem=problem)
 
         self.status = status
         self._stop.clear()
@@ -177,7 +194,7 @@ class Connection:
         )
         self._set(problem="", checks=[asdict(check) for check in checks])
         if any(check.status == "failed" for check in checks):
-            self._set(phase="failed")
+            self._set(phase=Phase.FAILED)
         else:
             self._stream()
 
@@ -202,13 +219,13 @@ class Connection:
         try:
             once()
         except HandwaveError:
-            if self.status.phase != "live":  # it never worked, so waiting will not help
+            if self.status.phase != Phase.LIVE:  # it never worked, so waiting will not help
                 raise
         self._keep_up(once)
 
     def _pass_on(self, bursts: Iterable[Burst]) -> None:
         for burst in bursts:
-            self._set(phase="live", problem=burst.problem or "")
+            self._set(phase=Phase.LIVE, problem=burst.problem or "")
             self._heard(burst)
 
     def _keep_up(self, stream: Callable[[], None]) -> None:
@@ -216,7 +233,7 @@ class Connection:
             try:
                 stream()
             except HandwaveError as error:
-                self._set(phase="lost", problem=str(error))
+                self._set(phase=Phase.LOST, problem=str(error))
                 self._stop.wait(_RETRY_S)
 
     def _deploy(self, table: Table, program: PathLike | None, versions: dict[str, Any]) -> None:
@@ -236,6 +253,8 @@ class Connection:
 
     def _go_on(self, is_running: bool) -> None:
         if is_running:
-            self._set(phase="deployed")  # streaming would stop the program that was just started
+            self._set(
+                phase=Phase.DEPLOYED
+            )  # streaming would stop its program
         else:
             self._stream()

@@ -23,6 +23,7 @@ from handwave_host.take import Take, new_label
 
 _TRACE_S = 8
 _ATTEMPTS = 12
+_LOOK_S = 0.2  # for whether to stop, while no samples come
 _UNWATCHED_S = 20  # a recorder that no page watches would fill the folder with chance motion
 
 
@@ -45,12 +46,12 @@ class Live:
         """The newest first. Replaced whole."""
         self._kept: dict[str, str] = {}  # the id of the take that each attempt became
         self.version = 0
+        """Of the attempts."""
 
     @property
-    def is_waiting(self) -> bool:
-        """Whether there is motion that has no verdict yet."""
+    def awaits_verdict(self) -> bool:
         trial = self._trial
-        return trial is not None and trial.is_waiting
+        return trial is not None and trial.awaits_verdict
 
     @property
     def pose_distances(self) -> dict[str, int]:
@@ -98,7 +99,7 @@ class Live:
     def run(self) -> None:
         while not (self._stopping and self._queue.empty()):
             try:
-                burst = self._queue.get(timeout=0.2)
+                burst = self._queue.get(timeout=_LOOK_S)
             except Empty:
                 continue
             with self._lock:

@@ -1,4 +1,4 @@
-"""The form that says what each gesture does, and the main.py that is written from it."""
+"""The folder's main.py, and the saved form that it is written from."""
 
 import json
 import os
@@ -6,86 +6,24 @@ import threading
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from handwave.chips import CHIPS
 from handwave.errors import HandwaveError
 from handwave.outputs import PASSWORDS
 from handwave.table import Table
 from handwave_host.board.passwords import read_passwords
 from handwave_host.board.program import MAX_BYTES
 from handwave_host.files import Batch, stamp_of
-from handwave_host.programs.gadget import Gadget
-from handwave_host.programs.names import COLORS, KEYS, MEDIA_KEYS
 from handwave_host.programs.source import program_source
 from handwave_host.programs.writing import password_variable, write_program
 from handwave_host.recordings import Library
 from handwave_host.recordings.folder import digest
 from handwave_host.recordings.layout import PRIVATE
+from handwave_host.studio.form import Form
 
 NAME = "main.py"
-CHOICES = {
-    "keys": [*MEDIA_KEYS, *(key for key in KEYS if len(key) > 1)],
-    "colors": list(COLORS),
-    "chips": [chip.name for chip in CHIPS],
-}
-
-_PIN_ACTIONS = "toggles", "ons", "offs"
-
-
-@dataclass(frozen=True)
-class Form:
-    """As the person typed it, so it may be unfinished. A part that is not in use is ignored."""
-
-    actions: list[list[str]] = field(default_factory=list)
-    """Each is a label, the name of a Gadget's list of actions, and a key, colour or GPIO."""
-    fields: dict[str, str] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        texts = [*self.fields.values(), *(text for action in self.actions for text in action)]
-        kinds = {does for _, does, _ in self.actions}
-        if kinds - {"keys", "colors", *_PIN_ACTIONS} or any(type(t) is not str for t in texts):
-            raise ValueError("not a form")
-
-    def gadget(self) -> Gadget:
-        given = defaultdict(str, self.fields)
-        options: dict[str, Any] = defaultdict(list)
-        for label, does, value in self.actions:
-            if does in _PIN_ACTIONS:
-                options[does].append((label, _number(value, f"the GPIO that {label} switches")))
-            else:
-                what = "keys" if does == "keys" else "colour"
-                options[does].append((label, _filled(value, f"the {what} for {label}")))
-        if "colors" in options:
-            pin = _number(given["pixel_pin"], "the pixels' GPIO")
-            options["pixels"] = pin, _number(given["pixel_count"], "the count of pixels")
-            options["dim_by_strength"] = bool(given["dim_by_strength"])
-        if "keys" in options and given["unpair_button"]:
-            options["unpair_button"] = _number(given["unpair_button"], "the unpair button's GPIO")
-        if given["button"]:
-            options["button"] = _number(given["button"], "the button's GPIO")
-        if given["home"]:
-            options["mqtt"] = _filled(given["mqtt"], "the MQTT broker's address")
-            options["wifi"] = _filled(given["wifi"], "the Wi-Fi network's name")
-            options["mqtt_user"] = given["mqtt_user"] or None
-        if given["sleep"] == "deep":
-            options["wake"] = _number(given["wake"], "the GPIO that the sensor's INT is wired to")
-        return Gadget(**options, sleep=bool(given["sleep"]), chip=given["chip"] or None)
-
-
-def _filled(text: str, what: str) -> str:
-    if not text.strip():
-        raise HandwaveError(f"Give {what}.")
-    return text
-
-
-def _number(text: str, what: str) -> int:
-    try:
-        return int(_filled(text, what))
-    except ValueError:
-        raise HandwaveError(f"Give {what} as a whole number, not as “{text}”.") from None
 
 
 class ProgramFile:
@@ -96,7 +34,7 @@ class ProgramFile:
         self.path = library.root / NAME
         self._passwords = library.root / PASSWORDS
         self._form = library.root / PRIVATE / "actions.json"
-        self._note = library.root / PRIVATE / f"{NAME}.written"
+        self._note = library.root / PRIVATE / f"{NAME}.written"  # a digest of what it wrote
 
     @property
     def version(self) -> str:
@@ -123,7 +61,7 @@ class ProgramFile:
         return found
 
     def write(self, table: Table, typed: Mapping[str, str]) -> Path | None:
-        """Returns where a main.py that the studio had not written now lies."""
+        """`typed` are new passwords. If a person had edited main.py, returns where that now is."""
         with self._lock:
             was_edited = self._is_edited()
             passwords = defaultdict(str, {**self._known_passwords(), **typed})

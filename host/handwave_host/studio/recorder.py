@@ -14,6 +14,8 @@ KINDS = ONE_SHOT, REPEATING, POSE, BACKGROUND
 _TIMED_BYTES = int(STREAM_S * RATE_HZ) * SAMPLE_BYTES  # just short of a stream
 _LEAST_BYTES = _TIMED_BYTES // 2
 _TOO_SHORT = f"The last take was not kept: it needs at least {STREAM_S / 2:.0f} s of motion."
+_MAY_REPEAT = "If it goes on and on, record it as repeating."
+_CLIPPED = "The sensor clipped. Move more gently."
 _UNFINISHED = "The last motion was not kept: recording stopped before it had ended."
 
 
@@ -43,6 +45,7 @@ class Recorder:
     costs a few seconds at most."""
 
     def __init__(self, label: str, kind: str, stored_kind: str = "") -> None:
+        """`stored_kind` goes into the file with each take. If empty, the gesture keeps its kind."""
         self.label, self.kind, self.stored_kind = label, kind, stored_kind
         self.takes = 0
         self.note = ""
@@ -52,8 +55,10 @@ class Recorder:
         self._timed = bytearray()
 
     def view(self) -> dict[str, Any]:
-        moving = self._holds.moving if self._holds else self._timed or self._cutter.under_way
-        ready = (self._holds or self._cutter).ready
+        if self._holds:
+            moving, ready = self._holds.moving, self._holds.ready
+        else:
+            moving, ready = bool(self._timed) or self._cutter.under_way, self._cutter.ready
         return {
             "label": self.label,
             "kind": self.kind,
@@ -67,11 +72,10 @@ class Recorder:
         is_timed, cutter = self.kind in (REPEATING, BACKGROUND), self._holds or self._cutter
         for cut in self._by_time(burst) if is_timed else cutter.feed(burst):
             if isinstance(cut, str):
-                cure = " If it goes on and on, record it as repeating." * (cut == TOO_LONG)
-                self.note = cut + cure
+                self.note = f"{cut} {_MAY_REPEAT}" if cut == TOO_LONG else cut
             else:
                 self.takes += 1
-                self.note = "The sensor clipped. Move more gently." * bool(clipped(cut))
+                self.note = _CLIPPED if clipped(cut) else ""
                 yield cut
 
     def finish(self) -> Iterator[Take]:

@@ -46,7 +46,7 @@ class SimulatedHand:
         """Each time a little differently. One motion ends before the next is taken on."""
         if not self.performing:
             item = motion if motion in GESTURES or motion in POSES else Ongoing(motion, _ONGOING_S)
-            back = [_RESTING] * (motion in POSES)
+            back = [_RESTING] if motion in POSES else []
             script: list[str | Ongoing | float] = [_REST_S, item, _REST_S, *back]
             take = make_stream(script, next(self._seeds), conditions=_STEADY).take
             self._until = time.monotonic() + board.play([take], rest_s=0)

@@ -14,6 +14,7 @@ from handwave_host.recordings.sheet import read_bytes
 from handwave_host.tables import load_table
 
 NAME = "gestures.hwt"
+_UNREAD = "unread"  # the version of a file that is there, but cannot be read
 
 
 class TableFile:
@@ -22,18 +23,19 @@ class TableFile:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._path = library.root / NAME
-        self._own = library.root / PRIVATE / f"{NAME}.trained"  # the versions that it may replace
+        self._note = library.root / PRIVATE / f"{NAME}.trained"  # the versions that it may replace
         self._lock = threading.RLock()
         self._stamp: Stamp = None
         self._offered: Table | None = None
-        self._trained: bytes | None = None  # that at the file's strictness; empty if there is none
+        self._has_heard = False  # whether training has offered a table, or said that there is none
+        self._trained = b""  # the offered table's file, at the strictness in use
         self._damage = self._failure = ""
         self.table: Table | None = None
         self.version = ""
         self.strictness = STRICTNESS[NORMAL]
         """It is stored in the file alone, and each new table inherits it."""
         self.is_foreign = False
-        """Whether the file was made by other means, and so waits for leave to be replaced."""
+        """Whether the file was made by other means, and so stays until the person replaces it."""
 
     @property
     def problem(self) -> str:
@@ -42,7 +44,7 @@ class TableFile:
     @property
     def is_current(self) -> bool:
         """Whether the file is what the last training gave."""
-        return bool(self._trained) and self.version == _version(self._trained or b"")
+        return bool(self._trained) and self.version == _version(self._trained)
 
     @property
     def is_replaceable(self) -> bool:
@@ -54,22 +56,16 @@ class TableFile:
             self._read()
             self._failure = ""
             try:
-                if self.is_foreign and self.is_current:
-                    self._write(self._trained or b"")
-                elif self._trained is None or self.is_foreign or self.is_current:
-                    pass
-                elif self._trained:
-                    self._write(self._trained)
-                elif self._stamp:  # its gestures are gone
-                    self._path.replace(self._own.with_name(NAME))
+                self._bring_up_to_date()
             except (HandwaveError, OSError) as error:
                 self._failure = str(error)
             self._read()
             return self.table
 
     def offer(self, trained: Table | None) -> None:
+        """Training has given this table, or None if the takes make none."""
         with self._lock:
-            self._offered = trained
+            self._offered, self._has_heard = trained, True
             self._trained = _bytes_at(self.strictness, trained) if trained else b""
             self.refresh()
 
@@ -89,10 +85,19 @@ class TableFile:
             self._path.rename(spare_name(self._path))
             self.refresh()
 
+    def _bring_up_to_date(self) -> None:
+        if self.is_foreign:
+            if self.is_current:  # the very table that the studio would write, so it becomes its own
+                self._write(self._trained)
+        elif self._trained and not self.is_current:
+            self._write(self._trained)
+        elif self._has_heard and not self._trained and self._stamp:  # its gestures are gone
+            self._path.replace(self._note.with_name(NAME))
+
     def _read(self) -> None:
         if (stamp := stamp_of(self._path)) == self._stamp:
             return
-        table, version, damage, own = None, "unread" if stamp else "", "", []
+        table, version, damage, own = None, _UNREAD if stamp else "", "", []
         try:
             if not self._library.holds(self._path):
                 raise HandwaveError(f"{NAME} leads out of the folder. Put a copy in its place.")
@@ -102,7 +107,7 @@ class TableFile:
         except HandwaveError as error:
             damage = str(error)
         with suppress(OSError, ValueError):
-            own = self._own.read_text().split()
+            own = self._note.read_text().split()
         self._stamp, self.table, self.version, self._damage = stamp, table, version, damage
         self.is_foreign = bool(stamp) and version not in own
         if table:
@@ -112,10 +117,10 @@ class TableFile:
 
     def _write(self, data: bytes) -> None:
         """The note comes first, and also names the old version, in case of a kill between."""
-        if not all(map(self._library.holds, (self._own, self._path))):
+        if not all(map(self._library.holds, (self._note, self._path))):
             return
         with Batch() as batch:
-            batch.write(self._own, f"{self.version} {_version(data)}".encode())
+            batch.write(self._note, f"{self.version} {_version(data)}".encode())
             batch.write(self._path, data)
 
 

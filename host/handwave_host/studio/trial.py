@@ -55,22 +55,21 @@ class Trial:
     def __init__(self, table: Table) -> None:
         self.table = table
         self._pipeline = Pipeline(table, HostSearch)
-        self._alone = {x: _table_of(x, table) for x in table.labels if x != BACKGROUND}
-        self._poses = {
-            x: Poses(t, self._pipeline.stream) for x, t in self._alone.items() if t.poses
-        }
+        gestures = [label for label in table.labels if label != BACKGROUND]
+        self._alone = {label: _table_of(label, table) for label in gestures}
+        stream = self._pipeline.stream
+        self._poses = {label: Poses(own, stream) for label, own in self._alone.items() if own.poses}
         self._cutter = MotionCutter()
         self._recent = bytearray()  # without a gap, up to sample `_now`
         self._now = 0
         self._motions: list[_Motion] = []  # that may yet get an event
-        self._running: Attempt | None = None
+        self._running: Attempt | None = None  # a repeating gesture that has not stopped yet
         self._named_until = 0  # the end of the last gesture, which is no rest before the next
         self.pose_distances: dict[str, int] = {}
         """From how the sensor is held now. Replaced whole."""
 
     @property
-    def is_waiting(self) -> bool:
-        """Whether there is motion that has no verdict yet."""
+    def awaits_verdict(self) -> bool:
         return not self._running and any(not m.is_answered for m in self._motions)
 
     def feed(self, burst: Burst) -> Iterator[Attempt]:
@@ -105,23 +104,23 @@ class Trial:
             self._motions.append(_Motion(self._now, self._now))
 
     def _of_event(self, event: Event) -> Iterator[Attempt]:
-        start = self._now - (self._now - event.start_ms * RATE_HZ // 1000 & CLOCK_MASK)
+        ago = (self._now - event.start_ms * RATE_HZ // 1000) & CLOCK_MASK  # the board's clock wraps
+        start = self._now - ago
         end = start + event.duration_ms * RATE_HZ // 1000
         since = start - (_PATIENCE if event.pose else _BEFORE)  # a pose answers the move into it
         yield from self._of_silence(since)
         answered = [motion for motion in self._motions if motion.start <= end + _AFTER]
         for motion in answered:
             motion.is_answered = True
-        is_long = event.reason == TOO_LONG  # it tells only of the end of its motion
-        start = min(start, answered[-1].start) if is_long and answered else start
+        if event.reason == TOO_LONG and answered:  # the event tells only of the end of its motion
+            start = min(start, answered[-1].start)
         take, before = self._take(start, end), self._running if event.repeating else None
         if event.label and not event.pose and (event.stopped or not event.repeating):
             self._named_until = end
         if before:
             attempt = replace(before, take=take or before.take, event=event)
         elif take:
-            kind = REPEATING if event.repeating or is_long else POSE if event.pose else ONE_SHOT
-            distances = self._distances(take, kind)
+            distances = self._distances(take, _kind_of_motion(event))
             if event.nearest in distances:  # the take has some motion around what was matched
                 distances[event.nearest] = event.distance
             attempt = Attempt(take, event, distances)
@@ -151,6 +150,12 @@ class Trial:
         start = max(first, start - _BEFORE, min(start, self._named_until), end - _LONGEST)
         data = self._recent[(start - first) * SAMPLE_BYTES : (end - first) * SAMPLE_BYTES]
         return take_of(data, self._cutter.has_gyro) if data else None
+
+
+def _kind_of_motion(event: Event) -> str:
+    if event.repeating or event.reason == TOO_LONG:
+        return REPEATING
+    return POSE if event.pose else ONE_SHOT
 
 
 def _table_of(label: str, table: Table) -> Table:

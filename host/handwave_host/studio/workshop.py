@@ -12,16 +12,18 @@ from handwave_host.files import PathLike
 from handwave_host.recordings import Library
 from handwave_host.studio.connection import Connection
 from handwave_host.studio.live import Live
+from handwave_host.studio.older_folder import take_over
 from handwave_host.studio.pictures import Pictures
 from handwave_host.studio.program_file import ProgramFile
 from handwave_host.studio.questions import Questions
 from handwave_host.studio.simulated_hand import SimulatedHand
 from handwave_host.studio.table_file import TableFile
-from handwave_host.studio.trainer import Trainer
+from handwave_host.studio.trainer import Stage, Trainer
 from handwave_host.tables import kind_of
 from handwave_host.take import ONE_SHOT, Take
 
-_WATCH_S = 0.5
+_WATCH_S = 0.5  # between two looks at the folder
+_REST, _LONGEST_REST_S = 10, 5  # a look at thousands of files is followed by so many times its cost
 
 
 class Workshop:
@@ -34,6 +36,7 @@ class Workshop:
         sensor: PathLike | None = None,
     ) -> None:
         self.run_id = uuid.uuid4().hex
+        """Tells a page that the studio was restarted, and that its versions count anew."""
         self.library = Library(root)
         self.pictures = Pictures()
         self.questions = Questions(self.library)
@@ -56,21 +59,18 @@ class Workshop:
         return piece if is_there else None
 
     def replace_table(self, seen: str) -> None:
-        """The takes keep a kind that only the old table knew, as from `train --repeating`."""
+        """Replace a table that was made by other means. A kind of gesture that only it knew, as
+        from `train --repeating`, is stored with the takes."""
         old = self.table.refresh()
         self.table.replace(seen)
-        for row in self.trainer.findings.get("gestures", []):
+        for row in self.trainer.findings["gestures"]:
             if old and row["label"] in old.labels and not row["said"]:
                 kind = kind_of(old, row["label"])
                 if kind not in (ONE_SHOT, row.get("kind")):
                     self.library.set_kind(row["label"], kind)
 
     def open_folder(self) -> None:
-        try:
-            self.notes += self.library.fold_edits()
-            self.notes += self.questions.adopt_journal()
-        except (HandwaveError, OSError) as error:
-            self.notes.append(self.library.told(error))
+        self.notes = take_over(self.library, self.questions)
 
     @contextmanager
     def running(self) -> Iterator["Workshop"]:
@@ -90,7 +90,7 @@ class Workshop:
 
     def _prepare_questions(self) -> None:
         """The table comes first, and the takes that it measured need no measuring again."""
-        self.questions.keep_ready(self._stop, lambda: self.trainer.stage == "training")
+        self.questions.keep_ready(self._stop, lambda: self.trainer.stage == Stage.TRAINING)
 
     def _watch(self) -> None:
         self.open_folder()
@@ -100,4 +100,4 @@ class Workshop:
             with suppress(HandwaveError, OSError):  # a file went while it was being read
                 self.library.refresh()
             self.table.refresh()
-            pause_s = _WATCH_S + min(5, 10 * (time.thread_time() - began))
+            pause_s = _WATCH_S + min(_LONGEST_REST_S, _REST * (time.thread_time() - began))

@@ -149,13 +149,13 @@ def test_the_six_steps(page, start, folder, tmp_path):
             page.keyboard.press("n")
             type_name(page, name)
         expect(page.locator(".tally")).to_contain_text(f"{asked + 1} answered")
-        if page.locator(".tally").get_by_text("0 deferred", exact=True).count():
+        if page.locator(".tally").get_by_text("0 still unlabelled", exact=True).count():
             break
     page.reload()
     page.get_by_role("button", name="Save labels and train").click()
 
     expect(page.locator(".gesture b.clip")).to_have_text([MARKUP, "circle", "shake"])
-    expect(page.get_by_label("Kind of shake")).to_contain_text("repeating, by its takes")
+    expect(page.get_by_label("Kind of shake")).to_contain_text("repeating (detected)")
     page.get_by_role("link", name="Try it").click()
 
     perform(page, "star")

@@ -38,7 +38,7 @@ def test_what_cannot_work_is_named_in_the_forms_words_and_writes_nothing(page, f
         page.post("form", actions=actions, fields=fields)
         assert words in page.get("program")["problem"]
         assert words in page.refusal("write-program", passwords={})
-    assert "not proper" in page.refusal("form", actions=[["circle", "sleep", "1"]], fields={})
+    assert "makes no sense" in page.refusal("form", actions=[["circle", "sleep", "1"]], fields={})
     assert not (folder / "main.py").exists()
 
 

@@ -12,8 +12,9 @@ from handwave_host.learn import measuring
 from handwave_host.learn.distance import FeatureArray
 from handwave_host.learn.evaluation import faults
 from handwave_host.learn.evaluation.copies import find_copies
-from handwave_host.learn.neighbours import nearest, outvoted
+from handwave_host.learn.neighbours import nearest
 from handwave_host.learn.outcome import Training
+from handwave_host.learn.outvoting import outvoted
 from handwave_host.learn.sorting import Sorted
 from handwave_host.progress import track
 from handwave_host.take import POSE, Take, by_label
@@ -137,7 +138,7 @@ def _outvoted(takes: list[Take], features: FeatureArray) -> Iterator[Suspect]:
     their own. Training keeps these where they are poor examples of the other gesture too."""
     labels = list(by_label(takes))
     owners = np.array([labels.index(take.label) for take in takes])
-    (verdicts, _), sizes, near = outvoted(features, owners), np.bincount(owners), nearest(features)
+    verdicts, sizes, near = outvoted(features, owners).seems, np.bincount(owners), nearest(features)
     for place, (take, own) in enumerate(zip(takes, owners, strict=True)):
         voters, apart = owners[near.index[place]], near.distance[place]
         votes = np.bincount(voters[:_CROWD])

@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 
 from handwave.errors import HandwaveError
 from handwave_host.studio import recorder
-from handwave_host.studio.api.common import Json, api, given, optional, proper, step_view, workshop
-from handwave_host.studio.program_file import CHOICES
-from handwave_host.studio.simulated_hand import MOTIONS
+from handwave_host.studio.api.common import Json, api, given, optional, parsing, step_view, workshop
+from handwave_host.studio.connection import Phase
 from handwave_host.studio.uploads import claims_of
 from handwave_host.take import BACKGROUND, POSE, REPEATING
 
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 @api.get("/ports")
 def ports() -> Json:
-    return {"ports": workshop().connection.ports(), "motions": MOTIONS, "choices": CHOICES}
+    return {"ports": workshop().connection.ports()}
 
 
 @api.post("/connect")
@@ -29,7 +28,7 @@ def connect() -> Json:
 
 @api.post("/listen")
 def listen() -> Json:
-    with proper():
+    with parsing():
         claims = claims_of(given("claims", dict))
     if (baud := given("baud", int)) < 1:
         raise HandwaveError("Give the baud rate that the sketch uses, such as 115200.")
@@ -65,7 +64,7 @@ def perform() -> Json:
 
 @api.post("/hold")
 def hold() -> Json:
-    with proper():
+    with parsing():
         _virtual().world.grounded[given("pin", int)] = given("down", bool)
     return {}
 
@@ -84,7 +83,7 @@ def record() -> Json:
         raise HandwaveError(f"A take is {' or '.join(recorder.KINDS)}.")
     if kind == POSE and not label:
         raise HandwaveError("Name the pose first. Poses cannot be labelled by their likeness.")
-    if shop.connection.status.phase != "live":
+    if shop.connection.status.phase != Phase.LIVE:
         raise HandwaveError("No samples are coming in. Connect a board first.")
     # One-shot is the form's default, so it says nothing of a gesture that has takes already.
     is_said = kind in (REPEATING, POSE) or (label and label not in shop.library.contents.labels)

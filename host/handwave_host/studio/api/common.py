@@ -29,17 +29,19 @@ def optional(name: str, kind: type[T]) -> T | None:
 def given(name: str, kind: type[T]) -> T:
     body = request.get_json()
     if not isinstance(body, dict) or not isinstance(value := body.get(name), kind):
-        raise HandwaveError(f"The request lacks a proper “{name}”. Reload the page.")
+        raise HandwaveError(f"The request has no valid “{name}”. Reload the page.")
     return value
 
 
 @contextmanager
-def proper() -> Iterator[None]:
+def parsing() -> Iterator[None]:
     """Around the reading of a request's nested values."""
     try:
         yield
     except (ValueError, TypeError, AttributeError, IndexError) as error:
-        raise HandwaveError("The request is not proper. Reload the page.") from error
+        raise HandwaveError(
+            "The request makes no sense. Reload the page."
+        ) from error
 
 
 def step_view(step: Step | None) -> Json | None:

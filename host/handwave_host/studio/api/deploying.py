@@ -5,8 +5,9 @@ from contextlib import suppress
 from handwave.errors import HandwaveError
 from handwave.table import Table
 from handwave_host.board.program import read_program
-from handwave_host.studio.api.common import Json, api, given, optional, proper, workshop
-from handwave_host.studio.program_file import Form
+from handwave_host.studio.api.common import Json, api, given, optional, parsing, workshop
+from handwave_host.studio.form import Form
+from handwave_host.studio.trainer import Stage
 from handwave_host.tables import inspect_table
 
 
@@ -44,7 +45,7 @@ def program() -> Json:
 
 @api.post("/form")
 def save_form() -> Json:
-    with proper():
+    with parsing():
         form = Form(given("actions", list), given("fields", dict))
     workshop().program.save(form)
     return {}
@@ -65,7 +66,7 @@ def deploy() -> Json:
     if path:
         read_program(path)  # a fault in it is no reason to let go of the board
     if path and (board := shop.connection.virtual):
-        with suppress(HandwaveError):
+        with suppress(HandwaveError):  # wire the virtual sensor's INT as the form says
             wake = shop.program.form().gadget().wake
             board.world.int_pin = -1 if wake is None else wake
     shop.live.record(None)
@@ -84,8 +85,7 @@ def _current_table() -> Table:
     shop = workshop()
     if not (table := shop.table.refresh()):
         raise HandwaveError("There is no table yet. Record some takes first.")
-    if not shop.table.is_foreign and (
-        shop.trainer.stage == "training" or not shop.table.is_current
-    ):
+    is_behind = shop.trainer.stage == Stage.TRAINING or not shop.table.is_current
+    if is_behind and not shop.table.is_foreign:
         raise HandwaveError("The table is not up to date with the takes yet. Try again shortly.")
     return table

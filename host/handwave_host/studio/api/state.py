@@ -7,7 +7,15 @@ from flask import request
 
 from handwave_host.recordings.history import DONE, UNDONE
 from handwave_host.studio.api.common import Json, api, step_view, workshop
-from handwave_host.studio.connection import VIRTUAL
+from handwave_host.studio.connection import VIRTUAL, Phase
+from handwave_host.studio.form import CHOICES
+from handwave_host.studio.simulated_hand import MOTIONS
+
+
+@api.get("/choices")
+def choices() -> Json:
+    """What the page's lists offer."""
+    return CHOICES | {"motions": MOTIONS}
 
 
 @api.get("/state")
@@ -16,9 +24,9 @@ def state() -> Json:
     shop = workshop()
     live, status = shop.live, shop.connection.status
     recording, library, file = live.recorder, shop.library, shop.table
-    undo, redo = ([None, *library.history.steps(state)][-1] for state in (DONE, UNDONE))
     driver, outputs = shop.connection.driver, shop.connection.outputs
-    is_running = status.port == VIRTUAL and status.phase == "deployed"
+    is_live, is_virtual = status.phase == Phase.LIVE, status.port == VIRTUAL
+    is_running = is_virtual and status.phase == Phase.DEPLOYED
     takes = library.contents.version if library.was_read else None
     return {
         "run": shop.run_id,
@@ -26,16 +34,14 @@ def state() -> Json:
         "board": asdict(status) | shop.connection.pins | {"driver": driver and Path(driver).name},
         "outputs": outputs.view() if outputs and is_running else None,
         "traces": live.traces(request.args.get("since", 0, type=int)),
-        "simulated": {"performing": shop.simulated_hand.performing}
-        if status.port == VIRTUAL
-        else None,
+        "simulated": {"performing": shop.simulated_hand.performing} if is_virtual else None,
         "recording": recording and recording.view(),
         "problems": [*shop.notes, *filter(None, [live.problem])],
         "recording_note": live.note,
-        "moving": status.phase == "live" and live.is_waiting,
-        "poses": live.pose_distances if status.phase == "live" else {},
-        "undo": step_view(undo),
-        "redo": step_view(redo),
+        "moving": is_live and live.awaits_verdict,
+        "poses": live.pose_distances if is_live else {},
+        "undo": _latest(DONE),
+        "redo": _latest(UNDONE),
         "training": shop.trainer.stage,
         "table": {
             "usable": bool(file.table),
@@ -46,10 +52,16 @@ def state() -> Json:
             "strictness": file.strictness,
         },
         "versions": {
+            "choices": "",
             "takes": takes,
-            "findings": shop.trainer.findings["version"],
+            "findings": shop.trainer.version,
             "table": file.version,
             "program": f"{shop.program.version} {file.version}",
             "attempts": f"{live.version} {takes}",
         },
     }
+
+
+def _latest(state: str) -> Json | None:
+    steps = workshop().library.history.steps(state)
+    return step_view(steps[-1]) if steps else None

@@ -5,7 +5,7 @@ import json
 from flask import request
 
 from handwave.errors import HandwaveError
-from handwave_host.studio.api.common import Json, api, given, optional, proper, step_view, workshop
+from handwave_host.studio.api.common import Json, api, given, optional, parsing, step_view, workshop
 from handwave_host.studio.uploads import claims_of, import_files
 from handwave_host.take import KINDS, Take
 
@@ -80,7 +80,7 @@ def redo() -> Json:
 def import_() -> Json:
     if not (files := request.files.getlist("files")):
         raise HandwaveError("No file came. Drop files, a folder or a zip.")
-    with proper():
+    with parsing():
         answers = json.loads(request.form.get("claims", "{}"))
         claims = {source: claims_of(options) for source, options in answers.items()}
     step, outcome = import_files(files, workshop().library, claims)
@@ -94,9 +94,8 @@ def question() -> Json:
 
 @api.post("/answer")
 def answer() -> Json:
-    return {
-        "step": step_view(workshop().questions.answer(given("id", str), optional("label", str)))
-    }
+    step = workshop().questions.answer(given("id", str), optional("label", str))
+    return {"step": step_view(step)}
 
 
 @api.post("/save-labels")

@@ -1,10 +1,11 @@
-// Step 1: choosing a board, and the doctor's findings.
+// Step 1: choosing a board, and its check-up.
 
 import { api } from "./api.js";
 import { ask } from "./dialogs.js";
-import { $, banner, fill, h } from "./dom.js";
-import { OPTIONS, field } from "./importing.js";
-import { act, store, update, watch } from "./store.js";
+import { $, banner, button, fill, h } from "./dom.js";
+import { field, toAsk } from "./importing.js";
+import { VIRTUAL } from "./names.js";
+import { act, same, store, update, watch } from "./store.js";
 
 const LOOK_MS = 1500;
 const MARKS = { ok: "✓", note: "!", failed: "✕" };
@@ -29,23 +30,34 @@ function connect(port) {
 async function listen(port) {
   const value = store.state.board.baud ?? BAUD;
   const content = [
-    h("p", "The device must print a sample a line all the time, as an Arduino sketch or Edge Impulse's data forwarder does. Nothing is sent to it."),
-    h("label", "Baud rate", h("input", { name: "baud", type: "number", min: 1, required: true, value })),
+    h(
+      "p",
+      "The device must print a sample a line all the time, as an Arduino sketch or Edge Impulse's data forwarder does. Nothing is sent to it.",
+    ),
+    h(
+      "label",
+      "Baud rate",
+      h("input", { name: "baud", type: "number", min: 1, required: true, value }),
+    ),
   ];
   const answers = await ask(`Read the lines of ${port}`, content, { confirm: "Listen" });
-  if (answers) act("listen", { port, baud: Number(answers.baud), claims: (claims = {}) });
+  if (!answers) return;
+  claims = {};
+  act("listen", { port, baud: Number(answers.baud), claims });
 }
 
 /** Asks for what a device's lines leave open, and listens again. */
 function openQuestions({ port, baud, options }) {
-  const wanted = [...new Set([...Object.keys(claims), ...options])].filter((one) => OPTIONS[one]);
+  const wanted = toAsk(options, claims);
   const onsubmit = (event) => {
     event.preventDefault();
     claims = Object.fromEntries(new FormData(event.target));
     act("listen", { port, baud, claims });
   };
   const fields = wanted.map((option) => field(option, claims[option]));
-  return wanted.length && h("form.asking", { onsubmit }, fields, h("button.primary", "Listen again"));
+  return (
+    wanted.length && h("form.asking", { onsubmit }, fields, h("button.primary", "Listen again"))
+  );
 }
 
 function lines(board) {
@@ -62,42 +74,37 @@ function lines(board) {
 
 function row(port, name, about, preferred) {
   const { phase, port: current, baud } = store.state.board;
-  const held = port === current && !["off", "failed"].includes(phase);
-  const text = held ? "Disconnect" : port === current && !baud ? "Check again" : "Connect";
-  const onclick = () => (held ? act("disconnect") : connect(port));
-  const kind = preferred && !held && ["off", "failed"].includes(phase) ? "primary" : "";
-  const button = h(
-    `button.${kind}`,
-    { onclick, "data-key": port, "aria-label": `${text}: ${name}` },
-    text,
-  );
-  const reading = { onclick: () => listen(port), "aria-label": `Read its lines: ${name}` };
-  const other =
-    port !== "virtual" && !held && h("button", { ...reading, "data-key": `lines ${port}` }, "Read its lines");
-  return h("li", h("div.grow", h("b.name", name), h("small", about)), other, button);
+  const isIdle = ["off", "failed"].includes(phase);
+  const isHeld = port === current && !isIdle;
+  const action = (text, onclick, key, kind = "") =>
+    button(text, onclick, { kind, key, "aria-label": `${text}: ${name}` });
+  const text = port === current && !baud ? "Check again" : "Connect";
+  const actions = isHeld
+    ? action("Disconnect", () => act("disconnect"), port)
+    : [
+        port !== VIRTUAL && action("Read its lines", () => listen(port), `lines ${port}`),
+        action(text, () => connect(port), port, preferred && isIdle ? "primary" : ""),
+      ];
+  return h("li", h("div.grow", h("b.name", name), h("small", about)), actions);
 }
 
 function boards() {
-  const { port } = store.state.board;
-  const ports = [...new Set([...(store.ports?.ports ?? []), port])].filter(
-    (p) => p && p !== "virtual",
-  );
+  const known = new Set([...(store.ports ?? []), store.state.board.port]);
+  const ports = [...known].filter((port) => port && port !== VIRTUAL);
   const none = [
     h("b", "No board found"),
     h("small", "Plug one in with a USB cable that carries data."),
   ];
+  const about = "Real MicroPython with a simulated sensor and hand.";
   return [
-    ports.length ? ports.map((p) => row(p, p, "Serial port", true)) : h("li", h("div.grow", none)),
-    row(
-      "virtual",
-      "Virtual board",
-      "Real MicroPython with a simulated sensor and hand.",
-      !ports.length,
-    ),
+    ports.length
+      ? ports.map((port) => row(port, port, "Serial port", true))
+      : h("li", h("div.grow", none)),
+    row(VIRTUAL, "Virtual board", about, !ports.length),
   ];
 }
 
-function findings() {
+function checkUp() {
   const { phase, checks, problem, baud } = store.state.board;
   if (baud) return lines(store.state.board);
   if (phase === "off") {
@@ -119,7 +126,8 @@ function findings() {
   ]);
   return [
     h("h2", "Check-up"),
-    phase === "checking" && !rows.length &&
+    phase === "checking" &&
+      !rows.length &&
       h("p.busy", problem || "Checking MicroPython, wiring and sensor…"),
     phase === "failed" && problem && banner("bad", problem),
     h("div.checks", rows),
@@ -128,8 +136,8 @@ function findings() {
 
 async function lookForBoards() {
   if (store.ports && (store.step !== "connect" || document.hidden)) return;
-  const found = await api("ports").catch(() => store.ports);
-  if (JSON.stringify(found) !== JSON.stringify(store.ports)) store.ports = found;
+  const { ports } = await api("ports").catch(() => store);
+  if (!same(ports, store.ports)) store.ports = ports;
   update();
 }
 
@@ -137,7 +145,7 @@ watch(
   () => [store.ports, store.state.board],
   () => {
     fill($("#ports"), boards());
-    fill($("#checks"), findings());
+    fill($("#checks"), checkUp());
     const { checks, driver } = store.state.board;
     $("#driver").hidden = !driver;
     $("#driver").textContent = `The sensor is read with ${driver}, unless you name pins below.`;

@@ -1,8 +1,9 @@
 // Step 6: which program goes on the board, and the button that deploys.
 
 import { toast } from "./dialogs.js";
-import { $, banner, counted, fill, h, link, noTable } from "./dom.js";
+import { $, banner, button, counted, fill, h, link, noTable } from "./dom.js";
 import { writeProgram } from "./gadget.js";
+import { TRAINING } from "./names.js";
 import { act, store, update, watchIn } from "./store.js";
 
 const PROGRAMS = {
@@ -23,7 +24,7 @@ function chosen() {
 
 const source = () => ({ actions: store.program.source, file: store.program.file })[chosen()];
 
-/** Whether the board has what Deploy would send. That is only known of a deployment from here. */
+/** Whether the board has what Deploy would send, or null if this studio has sent it nothing. */
 export function deployed() {
   const { deployment } = store.state.board;
   if (!deployment || deployment.error || !store.program) return null;
@@ -33,9 +34,10 @@ export function deployed() {
 
 async function write() {
   const answer = await writeProgram();
-  if (answer) toast(`Wrote main.py.${answer.kept ? ` Yours is kept as ${answer.kept}.` : ""}`);
-  if (answer) picked = null; // so that an edit of the new file is noticed
-  return answer;
+  if (!answer) return false;
+  toast(`Wrote main.py.${answer.kept ? ` Yours is kept as ${answer.kept}.` : ""}`);
+  picked = null; // so that an edit of the new file is noticed
+  return true;
 }
 
 async function deploy() {
@@ -47,7 +49,8 @@ async function deploy() {
 function result({ deployment, phase, problem, baud }) {
   if (phase === "deploying") return h("p.busy", problem || "Copying, verifying and starting…");
   if (phase === "unpairing") return h("p.busy", problem || "Unpairing…");
-  if (baud) return h("p.hint", "This device only prints samples. Deploy to an ESP32 with MicroPython.");
+  if (baud)
+    return h("p.hint", "This device only prints samples. Deploy to an ESP32 with MicroPython.");
   if (deployment?.error) return h("pre.failure", { tabindex: 0 }, deployment.error);
   if (phase === "failed" && problem) return banner("bad", problem);
   if (!deployment) return h("p.hint", "Puts the firmware and gestures.hwt on the board, with:");
@@ -67,58 +70,73 @@ function result({ deployment, phase, problem, baud }) {
 
 function choice([name, text]) {
   if (name === "file" && !store.program.edited) return null;
-  const onchange = () => ((picked = name), update());
+  const onchange = () => {
+    picked = name;
+    update();
+  };
   const radio = { type: "radio", name: "program", "data-key": name, onchange };
   return h("label.check", h("input", { ...radio, checked: name === chosen() }), text);
 }
 
-const button = (kind, text, onclick, disabled) =>
-  h(`button.${kind}`, { onclick, disabled: Boolean(disabled), "data-key": text }, text);
+/** Until then, the table is not that of the takes. */
+const mustWait = () => store.state.training === TRAINING && !store.state.table.foreign;
 
-function render() {
-  const { board, table } = store.state;
-  $("#deploying").hidden = !table.usable;
-  fill($("#nothing-to-deploy"), !table.usable && noTable(table));
-  if (!store.program) return;
-  const { problem, edited, file } = store.program;
-  const training = store.state.training === "training" && !table.foreign;
+function showDeployment() {
+  const { board } = store.state;
+  const { problem, edited } = store.program;
   const ready = ["live", "deployed"].includes(board.phase) && !board.baud;
   const writes = chosen() === "actions";
+  const main = button(mustWait() ? "Training…" : "Deploy", deploy, {
+    kind: "primary",
+    key: "deploy",
+    disabled: !ready || mustWait(),
+  });
   const more = [
     ["off", "failed"].includes(board.phase) && link("connect", "Connect a board", "small"),
-    board.phase === "deployed" && button("small", "Go live again", () => act("resume")),
-    ready && source()?.includes("Keyboard") && button("small", "Unpair", () => act("unpair")),
+    board.phase === "deployed" && button("Go live again", () => act("resume")),
+    ready && source()?.includes("Keyboard") && button("Unpair", () => act("unpair")),
   ].filter(Boolean);
   fill(
     $("#deployment"),
-    h(
-      "div.heading",
-      h("h2", "On the board"),
-      button("primary", training ? "Training…" : "Deploy", deploy, !ready || training),
-    ),
+    h("div.heading", h("h2", "On the board"), main),
     h(
       "div.stack",
       { role: "status" },
       result(board),
       board.unpaired && banner("good", board.unpaired),
     ),
-    h("div.choices", { role: "radiogroup", "aria-label": "Program" }, Object.entries(PROGRAMS).map(choice)),
+    h(
+      "div.choices",
+      { role: "radiogroup", "aria-label": "Program" },
+      Object.entries(PROGRAMS).map(choice),
+    ),
     writes && edited && h("p.hint", "The folder's main.py will be kept as main.py.old."),
     writes && problem && banner("", problem),
     more.length && h("div.line", more),
   );
+}
+
+function showSource() {
+  const isWritten = store.program.file === source();
+  const writing = chosen() === "actions" && [
+    h("small.grow", isWritten ? "Saved in the folder" : "Not written yet"),
+    button("Write main.py", write, { disabled: mustWait() }),
+  ];
   $("#source").hidden = !source();
-  const state = !writes ? "" : file === source() ? "Saved in the folder" : "Not written yet";
   fill(
     $("#source"),
-    h(
-      "div.heading",
-      h("h2", "main.py"),
-      h("small.grow", state),
-      writes && button("small", "Write main.py", write, training),
-    ),
+    h("div.heading", h("h2", "main.py"), writing),
     h("pre", { tabindex: 0 }, source()),
   );
+}
+
+function render() {
+  const { table } = store.state;
+  $("#deploying").hidden = !table.usable;
+  fill($("#nothing-to-deploy"), !table.usable && noTable(table));
+  if (!store.program) return;
+  showDeployment();
+  showSource();
 }
 
 export const pickedProgram = () => picked;

@@ -2,6 +2,9 @@
 
 import { $, fill, h } from "./dom.js";
 
+const SHOWN_MS = 6000;
+const BAD_SHOWN_MS = 10000;
+const LINGER_MS = 1000;
 let timer;
 
 export function toast(text, { bad = false, action } = {}) {
@@ -10,12 +13,12 @@ export function toast(text, { bad = false, action } = {}) {
   node.classList.toggle("bad", bad);
   node.hidden = false;
   clearTimeout(timer);
-  timer = setTimeout(expire, bad ? 10000 : 6000);
+  timer = setTimeout(expire, bad ? BAD_SHOWN_MS : SHOWN_MS);
 }
 
 /** It stays for as long as someone is about to use it. */
 function expire() {
-  if ($("#toast").matches(":hover, :focus-within")) timer = setTimeout(expire, 1000);
+  if ($("#toast").matches(":hover, :focus-within")) timer = setTimeout(expire, LINGER_MS);
   else hideToast();
 }
 

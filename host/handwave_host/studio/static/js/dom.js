@@ -14,13 +14,14 @@ function build(node, attributes, children) {
 
 const present = (children) => children.flat(Infinity).filter(Boolean);
 
-/** h("p.hint", {title}, ...children); the attributes may be left out. */
+/** h("p.hint", {title}, ...children). The attributes may be left out. Children may be nested in
+ * arrays, and those that are false, null, 0 or empty are passed over. */
 export function h(spec, ...rest) {
   const [tag, ...classes] = spec.split(".");
   const node = document.createElement(tag);
   node.classList.add(...classes.filter(Boolean));
   build(node, rest[0]?.constructor === Object ? rest.shift() : {}, rest);
-  if (classes.includes("clip")) node.title ||= node.textContent; // text that is cut can be read
+  if (classes.includes("clip")) node.title ||= node.textContent; // a tooltip has what is cut off
   return node;
 }
 
@@ -28,15 +29,15 @@ export const svg = (tag, attributes, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** Replaces the children. The keyboard's focus moves on to the new element of the same `data-key`,
- * or else to the one of its sort that took its place, or else to the step's heading. */
+ * or else to the one with its tag that took its place, or else to the step's heading. */
 export function fill(parent, ...children) {
-  const had = parent.contains(document.activeElement);
-  const old = had && document.activeElement.closest("[data-key]");
-  const sort = () => [...parent.querySelectorAll(`${old.tagName}[data-key]`)];
-  const at = old && sort().indexOf(old);
+  const hadFocus = parent.contains(document.activeElement);
+  const old = hadFocus && document.activeElement.closest("[data-key]");
+  const peers = () => (old ? [...parent.querySelectorAll(`${old.tagName}[data-key]`)] : []);
+  const at = peers().indexOf(old);
   parent.replaceChildren(...present(children));
-  if (!had) return;
-  const now = old ? sort() : [];
+  if (!hadFocus) return;
+  const now = peers();
   const same = now.find((node) => node.dataset.key === old.dataset.key);
   (same ?? now[at] ?? now.at(-1))?.focus({ preventScroll: true });
   if (!parent.contains(document.activeElement))
@@ -45,7 +46,13 @@ export function fill(parent, ...children) {
 
 export const number = (value) => value.toLocaleString("en");
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const seconds = (value) => `${value.toFixed(1)} s`;
 export const kbd = (key) => h("kbd", { "aria-hidden": "true" }, key);
+
+/** `key` lets the focus find it again after `fill`. `kind` is its classes, such as "quiet.small". */
+export const button = (text, onclick, { kind = "small", key = text, ...more } = {}) =>
+  h(`button.${kind}`, { onclick, "data-key": key, ...more }, text);
+
 export const link = (step, text, kind = "") => h(`a.button.${kind}`, { href: `#${step}` }, text);
 
 export const banner = (kind, text, action) => h(`div.banner.${kind}`, h("p", text), action);

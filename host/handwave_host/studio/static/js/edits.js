@@ -1,7 +1,7 @@
 // Relabelling and deleting, and the undo and redo of any change, from whichever step.
 
 import { askLabel, toast } from "./dialogs.js";
-import { $, counted, h } from "./dom.js";
+import { $, button, counted } from "./dom.js";
 import { shortcuts } from "./keys.js";
 import { act, store, watch } from "./store.js";
 
@@ -12,9 +12,8 @@ const TURNS = {
 let turning = Promise.resolve();
 
 /** Says what a step did, with a button for that very step, whatever is done meanwhile. */
-export function offer(step, path = "undo", text = step?.told) {
-  const button = h("button.small", { onclick: () => turn(path, step) }, TURNS[path].word);
-  if (step) toast(`${text}.`, { action: button });
+function offer(step, path = "undo", text = step?.told) {
+  if (step) toast(`${text}.`, { action: button(TURNS[path].word, () => turn(path, step)) });
 }
 
 /** Undoes or redoes `step`. Without one, it is the step that the page names at that moment. */
@@ -48,14 +47,14 @@ export async function relabel(takes, label) {
 }
 
 for (const [path, { word }] of Object.entries(TURNS)) {
-  const button = $(`#${path}`);
-  button.addEventListener("click", () => turn(path));
+  const node = $(`#${path}`);
+  node.addEventListener("click", () => turn(path));
   watch(
     () => [store.state[path]],
     () => {
       const step = store.state[path];
-      button.ariaDisabled = !step;
-      button.title = $("span", button).textContent = step ? `${word}: ${step.told}` : word;
+      node.ariaDisabled = !step;
+      node.title = $("span", node).textContent = step ? `${word}: ${step.told}` : word;
     },
   );
 }

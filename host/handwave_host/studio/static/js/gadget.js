@@ -1,15 +1,16 @@
 // Step 6: the form that says what each gesture does. It is saved as it is typed.
 
 import { api } from "./api.js";
-import { $, fill, h } from "./dom.js";
+import { $, button, fill, h } from "./dom.js";
+import { BACKGROUND } from "./names.js";
 import { act, store, watch } from "./store.js";
 
 const DOES = {
-  keys: ["presses keys", "such as ctrl+z"],
-  colors: ["shows a colour", "such as red"],
-  toggles: ["toggles a pin", "GPIO"],
-  ons: ["turns a pin on", "GPIO"],
-  offs: ["turns a pin off", "GPIO"],
+  keys: { text: "presses keys", placeholder: "such as ctrl+z" },
+  colors: { text: "shows a colour", placeholder: "such as red" },
+  toggles: { text: "toggles a pin", placeholder: "GPIO" },
+  ons: { text: "turns a pin on", placeholder: "GPIO" },
+  offs: { text: "turns a pin off", placeholder: "GPIO" },
 };
 const EMPTY = { wifi: "None, if it is open", mqtt: "None" };
 
@@ -20,7 +21,7 @@ let saving = Promise.resolve();
 let unsaved = 0;
 
 const labels = () =>
-  (store.table.gestures ?? []).map(({ label }) => label).filter((label) => label !== "background");
+  (store.table.gestures ?? []).map(({ label }) => label).filter((label) => label !== BACKGROUND);
 
 function read() {
   const actions = all(".action").map((row) => all("select, input", row).map(({ value }) => value));
@@ -58,25 +59,37 @@ function showParts() {
 }
 
 function showActions(actions) {
-  const change = (changed) => (showActions(changed), save());
+  const change = (changed) => {
+    showActions(changed);
+    save();
+  };
   const option = (value, text, chosen) => h("option", { value, selected: value === chosen }, text);
   const row = ([label, does, value], at) => {
     const named = (name) => ({ "aria-label": `${name} ${at + 1}`, "data-key": `${name} ${at}` });
     const gestures = [...new Set([...labels(), label])].map((one) =>
       option(one, labels().includes(one) ? one : `${one} (gone)`, label),
     );
-    const onchange = () => change(read().actions.map((a, n) => (n === at ? a.with(2, "") : a)));
-    const onclick = () => change(read().actions.toSpliced(at, 1));
+    const onchange = () => {
+      const { actions } = read();
+      const [gesture, kind] = actions[at];
+      change(actions.with(at, [gesture, kind, ""])); // a key is no colour
+    };
+    const remove = () => change(read().actions.toSpliced(at, 1));
     return h(
       "div.action",
       h("select", named("Gesture of action"), gestures),
       h(
         "select",
         { ...named("Kind of action"), onchange },
-        Object.entries(DOES).map(([kind, [text]]) => option(kind, text, does)),
+        Object.entries(DOES).map(([kind, { text }]) => option(kind, text, does)),
       ),
-      h("input", { ...named("Value of action"), value, list: does, placeholder: DOES[does][1] }),
-      h("button.quiet.small", { ...named("Remove action"), type: "button", onclick }, "✕"),
+      h("input", {
+        ...named("Value of action"),
+        value,
+        list: does,
+        placeholder: DOES[does].placeholder,
+      }),
+      button("✕", remove, { kind: "quiet.small", type: "button", ...named("Remove action") }),
     );
   };
   const none = h("p.hint", "A gesture can press keys on a computer, switch a pin or light pixels.");
@@ -85,7 +98,7 @@ function showActions(actions) {
 
 /** Takes up the saved form, unless this page has a newer one. */
 function show() {
-  if (!store.program || !store.ports) return;
+  if (!store.program || !store.choices) return;
   for (const input of all("[data-password]")) {
     const use = input.dataset.password;
     input.placeholder = store.program.saved.includes(use) ? "Saved" : EMPTY[use];
@@ -103,7 +116,8 @@ function show() {
 $("#add-action").addEventListener("click", () => {
   const { actions } = read();
   const free = labels().find((label) => !actions.some(([used]) => used === label));
-  showActions([...actions, [free ?? labels()[0], actions.at(-1)?.[1] ?? "keys", ""]]);
+  const [, does = "keys"] = actions.at(-1) ?? [];
+  showActions([...actions, [free ?? labels()[0], does, ""]]);
   $(".action:last-child select").focus();
   save();
 });
@@ -114,13 +128,13 @@ form.addEventListener("input", ({ target }) => {
 });
 
 watch(
-  () => [Boolean(store.ports)],
+  () => [store.choices],
   () => {
-    const { keys = [], colors = [], chips = [] } = store.ports?.choices ?? {};
+    const { keys = [], colors = [], chips = [] } = store.choices ?? {};
     const options = (values) => values.map((value) => h("option", value));
     fill($("#keys"), options(keys));
     fill($("#colors"), options(colors));
     fill(form.elements.chip, h("option", { value: "" }, "Any chip"), options(chips));
   },
 );
-watch(() => [store.program, store.table, Boolean(store.ports)], show);
+watch(() => [store.program, store.table, store.choices], show);

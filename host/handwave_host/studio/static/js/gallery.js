@@ -1,25 +1,26 @@
 // Step 2: the takes as cards, by gesture.
 
-import { $, counted, empty, fill, h, link, number, svg } from "./dom.js";
+import { $, button, counted, empty, fill, h, link, number, seconds, svg } from "./dom.js";
 import { relabel, remove } from "./edits.js";
 import { shortcuts } from "./keys.js";
+import { BACKGROUND } from "./names.js";
 import { mirror, pictureOf } from "./pictures.js";
 import { kindOf, prepare } from "./record.js";
 import { store, watchIn } from "./store.js";
 
-const CARD_PX = 122;
+const FEWEST_SHOWN = 4; // places for a gesture's cards: a narrow page gets two rows
 const MORE_ROWS = 6;
 const ICONS = { Relabel: "M2 14l1-4 8-8 3 3-8 8z", Delete: "M2 4h12M6 4V2h4v2M4 4l1 10h6l1-10" };
 
 const gallery = $("#gallery");
-const rows = new Map(); // by label, where more than one is shown
+const moreRows = new Map(); // by label
 const selected = new Set();
-let seen = null;
-let anchor = null;
+let seen = null; // the ids at the last drawing, to tell new takes by
+let anchor = null; // where a range of cards starts
 
 const isInferred = (take) => take.label && take.source === "inferred";
 const allCards = () => [...gallery.querySelectorAll(".card")];
-const columns = () => Math.max(2, Math.floor((gallery.clientWidth + 10) / CARD_PX));
+const columns = () => getComputedStyle($("#card-row")).gridTemplateColumns.split(" ").length;
 
 /** What a key or a button acts on: the selection, or else the card in focus. */
 function chosen() {
@@ -84,25 +85,34 @@ function card(take, at) {
       onkeydown: onCardKey,
     },
     pictureOf(take.id),
-    h("figcaption", h("span.clip", take.name), h("span", `${take.seconds.toFixed(1)} s`)),
+    h("figcaption", h("span.clip", take.name), h("span", seconds(take.seconds))),
     h("div.tools", tool("Relabel", take, relabel), tool("Delete", take, remove)),
   );
 }
 
 function group([label, takes]) {
-  const room = columns() * (rows.get(label) ?? 1);
+  const extra = moreRows.get(label) ?? 0;
+  const room = columns() * (Math.ceil(FEWEST_SHOWN / columns()) + extra);
   const shown = takes.slice(0, takes.length > room ? room - 1 : room);
   const kind = kindOf(label);
-  const inferred = takes.filter((take) => isInferred(take)).length;
+  const inferred = takes.filter(isInferred).length;
   const facts = [
     counted(takes.length, "take"),
     inferred && `${number(inferred)} inferred`,
-    label !== "background" && kind !== "one-shot" && kind,
+    label !== BACKGROUND && kind !== "one-shot" && kind,
   ];
-  const button = (text, onclick) =>
-    h("button.quiet.small", { onclick, "data-key": `${text} ${label}` }, text);
-  const more = () => (rows.set(label, (rows.get(label) ?? 1) + MORE_ROWS), render());
-  const selectAll = () => (takes.forEach(({ id }) => selected.add(id)), showSelection());
+  const action = (text, onclick) =>
+    button(text, onclick, { kind: "quiet.small", key: `${text} ${label}` });
+  const showMore = () => {
+    moreRows.set(label, extra + MORE_ROWS);
+    render();
+  };
+  const selectAll = () => {
+    takes.forEach(({ id }) => selected.add(id));
+    showSelection();
+  };
+  const hidden = takes.length - shown.length;
+  const more = { kind: "more", key: `more ${label}`, "data-repeats": true };
   return h(
     "section.group",
     { "aria-label": label || "Unlabelled" },
@@ -111,21 +121,12 @@ function group([label, takes]) {
       h("h3", label || "Unlabelled"),
       h("small", facts.filter(Boolean).join(" · ")),
       label
-        ? button("Add takes", () => prepare(label))
+        ? action("Add takes", () => prepare(label))
         : takes.some((take) => take.unlabelled) && link("label", "Label them", "small"),
-      label && button("Rename", () => relabel(takes)),
-      button("Select all", selectAll),
+      label && action("Rename", () => relabel(takes)),
+      action("Select all", selectAll),
     ),
-    h(
-      "div.cards",
-      shown.map(card),
-      shown.length < takes.length &&
-        h(
-          "button.more",
-          { onclick: more, "data-repeats": true, "data-key": `more ${label}` },
-          `${number(takes.length - shown.length)} more`,
-        ),
-    ),
+    h("div.cards", shown.map(card), hidden && button(`${number(hidden)} more`, showMore, more)),
   );
 }
 

@@ -4,13 +4,17 @@ import { api } from "./api.js";
 import { ask, hideToast, toast } from "./dialogs.js";
 import { $, banner, counted, h } from "./dom.js";
 
-export const OPTIONS = {
+const OPTIONS = {
   "--rate": ["Samples a second", { type: "number", step: "any", placeholder: "such as 100" }],
   "--accel-unit": ["Accelerometer's unit", { placeholder: "g, mg, m/s2 or counts:16384" }],
   "--gyro-unit": ["Gyroscope's unit", { placeholder: "dps, rad/s or counts:131" }],
   "--axes": ["Axes to keep", { pattern: "3|6", placeholder: "3 or 6" }],
 };
 const MOST_NAMED = 10;
+
+/** The options to ask for: those that are still open, and those that were answered before. */
+export const toAsk = (open, claims = {}) =>
+  [...new Set([...Object.keys(claims), ...open])].filter((option) => OPTIONS[option]);
 
 export function field(option, value) {
   const [title, attributes] = OPTIONS[option];
@@ -21,8 +25,7 @@ export function field(option, value) {
 /** Asks about each file in turn, and puts the answers into `claims`. Resolves to whether any came.
  * An answer holds for other files only if the person says so. */
 async function settle(refused, claims, skipped) {
-  const wanted = ({ source, options }) =>
-    [...new Set([...Object.keys(claims.get(source) ?? {}), ...options])].filter((o) => OPTIONS[o]);
+  const wanted = ({ source, options }) => toAsk(options, claims.get(source));
   let open = refused.filter((file) => wanted(file).length && !skipped.has(file.source));
   let answered = false;
   while (open.length) {
@@ -39,7 +42,10 @@ async function settle(refused, claims, skipped) {
     const answers = await ask(`One more thing about ${first.source}`, content, words);
     delete answers?.all;
     const settled = box.checked ? alike : [first];
-    for (const { source } of settled) answers ? claims.set(source, answers) : skipped.add(source);
+    for (const { source } of settled) {
+      if (answers) claims.set(source, answers);
+      else skipped.add(source);
+    }
     answered ||= Boolean(answers);
     open = open.filter((file) => !settled.includes(file));
   }
@@ -61,7 +67,8 @@ function report(added, { found, summary, refused }) {
 
 /** `files` are pairs of a path and a file. The path's folders may be labels. */
 async function send(files) {
-  const [claims, skipped] = [new Map(), new Set()];
+  const claims = new Map();
+  const skipped = new Set();
   let added = 0;
   let outcome;
   try {
@@ -85,10 +92,11 @@ async function filesIn(entry) {
   if (entry.isFile) return [[entry.fullPath, await call(entry, "file")]];
   const reader = entry.createReader();
   const files = [];
-  for (let some; (some = await call(reader, "readEntries")).length;) {
+  for (;;) {
+    const some = await call(reader, "readEntries"); // a folder comes a hundred entries at a time
+    if (!some.length) return files;
     files.push(...(await Promise.all(some.map(filesIn))).flat());
   }
-  return files;
 }
 
 export const chooseFiles = () => $("#files").click();

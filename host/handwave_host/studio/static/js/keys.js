@@ -30,4 +30,8 @@ function ignore(event) {
 }
 for (const type of ["mousedown", "click"])
   addEventListener(type, (event) => event.detail > 1 && ignore(event), true);
-addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignore(event), true);
+addEventListener(
+  "keydown",
+  (event) => event.repeat && event.key === "Enter" && ignore(event),
+  true,
+);

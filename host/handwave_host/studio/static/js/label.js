@@ -2,19 +2,33 @@
 
 import { api } from "./api.js";
 import { askLabel } from "./dialogs.js";
-import { $, banner, bar, counted, empty, fill, h, kbd, link, number } from "./dom.js";
+import {
+  $,
+  banner,
+  bar,
+  button,
+  counted,
+  empty,
+  fill,
+  h,
+  kbd,
+  link,
+  number,
+  seconds,
+} from "./dom.js";
 import { change, turn } from "./edits.js";
 import { chooseFiles } from "./importing.js";
 import { shortcuts } from "./keys.js";
+import { BACKGROUND } from "./names.js";
 import { animated, drawing, mirror } from "./pictures.js";
 import { prepare } from "./record.js";
-import { act, store, watchIn } from "./store.js";
+import { act, same, store, watchIn } from "./store.js";
 
 const KEYS = "1234567890acdefghijklopqrtvwxyz"; // without those of the commands
 const root = $("#questions");
 let view = null;
-let insist = false;
-let latest = 0;
+let insist = false; // on questions that would add little
+let latest = 0; // requests are numbered, so that a slow answer never replaces a newer one
 let shown = 0;
 let answering = false;
 
@@ -24,7 +38,7 @@ async function load() {
   const next = await api(insist ? "question?insist" : "question").catch((error) => ({ error }));
   if (mine < shown) return;
   shown = mine;
-  if (next.error || JSON.stringify(next) !== JSON.stringify(view)) {
+  if (next.error || !same(next, view)) {
     view = next;
     render();
   }
@@ -63,30 +77,29 @@ function keyed() {
 }
 
 const choice = (key, text, onclick, kind = "") =>
-  h(
-    `button.${kind}`,
-    { onclick, "data-key": `key ${key ?? text}`, "aria-keyshortcuts": key },
-    key && kbd(key.toUpperCase()),
-    h("span.clip", text),
-  );
+  button([key && kbd(key.toUpperCase()), h("span.clip", text)], onclick, {
+    kind,
+    key: `key ${key ?? text}`,
+    "aria-keyshortcuts": key,
+  });
 
 function tally() {
   const { asked, inferred, deferred, unsaved, question } = view;
   const counts = { asked, inferred, deferred };
-  const words = { asked: "answered", inferred: "inferred", deferred: "deferred" };
+  const words = { asked: "answered", inferred: "inferred", deferred: "still unlabelled" };
   const key = Object.entries(counts).map(([kind, n]) =>
     h(`i.${kind}`, h("b", number(n)), ` ${words[kind]}`),
   );
-  const button = h(
-    `button.${question && deferred ? "" : "primary"}`,
-    { onclick: save, disabled: !unsaved && !asked, "data-key": "save" },
-    unsaved || !asked ? "Save labels and train" : "Go on to Train",
-  );
+  const onward = button(unsaved || !asked ? "Save labels and train" : "Go on to Train", save, {
+    kind: question && deferred ? "" : "primary",
+    key: "save",
+    disabled: !unsaved && !asked,
+  });
   const unsure = "More answers may change what is inferred.";
   const enough = question && !deferred && h("small", unsure);
   return h(
     "div.panel.tally",
-    h("div.heading", h("div.key.grow", { role: "status" }, key), enough, button),
+    h("div.heading", h("div.key.grow", { role: "status" }, key), enough, onward),
     bar(counts),
   );
 }
@@ -103,7 +116,7 @@ function question() {
     h(
       "div.heading",
       h("h2", `Question ${asked + 1}: what is this?`),
-      h("small.clip", `${take.name}, ${take.seconds.toFixed(1)} s`),
+      h("small.clip", `${take.name}, ${seconds(take.seconds)}`),
     ),
     h("div.picture.stage", animated(take.picture, take.seconds)),
   );
@@ -123,7 +136,7 @@ function question() {
     ),
     h(
       "div.line",
-      choice("b", "Not a gesture", () => answer("background"), "quiet"),
+      choice("b", "Not a gesture", () => answer(BACKGROUND), "quiet"),
       choice("s", "Skip", () => answer(null), "quiet"),
       choice("m", "Mirror", () => mirror(), "quiet"),
       last && undoButton(),
@@ -135,15 +148,18 @@ function question() {
 const undoButton = () => choice("u", `Undo: ${view.last.told}`, unanswer, "quiet");
 
 function finished() {
-  const sizes = view.counts.filter(([label]) => label).sort(([a], [b]) => a.localeCompare(b));
+  const sizes = view.counts.toSorted(([a], [b]) => a.localeCompare(b));
   const rest = `${counted(view.deferred, "take")} will stay unlabelled rather than be guessed.`;
-  const more = () => ((insist = true), load());
+  const more = () => {
+    insist = true;
+    load();
+  };
   const chip = ([label, count]) => h("li", h("span.clip", label), h("b", number(count)));
   return [
     empty(
       view.more ? "More questions would add little" : "No questions are left",
       view.deferred ? rest : `Every take ${view.unsaved ? "gets" : "has"} a label.`,
-      view.more && h("button", { onclick: more }, "Keep asking"),
+      view.more && button("Keep asking", more, { kind: "" }),
       view.last && undoButton(),
     ),
     h("ul.chips", sizes.map(chip)),
@@ -161,25 +177,21 @@ function render() {
     empty(
       "Nothing to label",
       help,
-      h("button", { onclick: () => prepare("") }, "Record without a name"),
-      h("button", { onclick: chooseFiles }, "Import files"),
+      button("Record without a name", () => prepare(""), { kind: "" }),
+      button("Import files", chooseFiles, { kind: "" }),
       store.takes?.takes.length && link("train", "Go on to Train →", "primary"),
     ),
   );
 }
 
-watchIn(
-  "label",
-  () => [store.state.run, store.state.versions.takes, store.state.undo],
-  load,
-);
+watchIn("label", () => [store.state.run, store.state.versions.takes, store.state.undo], load);
 
 shortcuts("label", () => ({
   u: unanswer,
   m: () => mirror(),
   ...(view?.question && {
     n: nameIt,
-    b: () => answer("background"),
+    b: () => answer(BACKGROUND),
     s: () => answer(null),
     ...Object.fromEntries(keyed().map(([key, label]) => [key, () => answer(label)])),
   }),

@@ -1,6 +1,6 @@
 // The panel of live motion, which moves to whichever step is shown, and the simulated hand.
 
-import { $, fill, h, link } from "./dom.js";
+import { $, button, fill, h, link } from "./dom.js";
 import { shortcuts } from "./keys.js";
 import { act, store, watch } from "./store.js";
 import "./traces.js";
@@ -31,7 +31,7 @@ function withoutSignal({ phase, problem }) {
     case "deployed":
       return [
         h("p", "The board is running on its own, and its port is free."),
-        h("button", { onclick: () => act("resume") }, "Go live again"),
+        button("Go live again", () => act("resume"), { kind: "" }),
       ];
     default:
       return [h("p", "The sensor's motion shows here once a board is connected."), connect];
@@ -40,7 +40,7 @@ function withoutSignal({ phase, problem }) {
 
 /** Lets the simulated hand follow what is being recorded, if it knows that motion or its kind. */
 export function suggestMotion(label, kind) {
-  const motions = store.ports?.motions[kind] ?? [];
+  const motions = store.choices?.motions[kind] ?? [];
   if (motions.includes(label)) motion.value = label;
   else if (motions.length && !motions.includes(motion.value)) motion.value = motions[0];
 }
@@ -52,9 +52,8 @@ function perform() {
 watch(
   () => [store.step, store.state.board],
   () => {
-    $(`#step-${store.step} [data-live]`)?.append(
-      ...(panel.closest(`#step-${store.step}`) ? [] : [panel]),
-    );
+    const place = $(`#step-${store.step} [data-live]`);
+    if (place && panel.parentNode !== place) place.append(panel);
     panel.hidden = !panel.closest("section");
     const home = store.step === "deploy" ? $("#outputs") : panel;
     if (hand.parentNode !== home) home.append(hand);
@@ -68,8 +67,8 @@ watch(
   () => [store.state.simulated, store.state.board.phase],
   () => {
     const { simulated, board } = store.state;
-    $("#simulated-hand").hidden = !simulated || !["live", "deployed"].includes(board.phase);
-    $("#simulated-hand label").textContent = simulated?.performing
+    hand.hidden = !simulated || !["live", "deployed"].includes(board.phase);
+    $("label", hand).textContent = simulated?.performing
       ? `Performing ${simulated.performing}…`
       : "Simulated hand";
     $("#perform").ariaDisabled = Boolean(simulated?.performing);
@@ -77,10 +76,10 @@ watch(
 );
 
 watch(
-  () => [Boolean(store.ports)],
+  () => [store.choices],
   () => {
-    const groups = Object.entries(store.ports ? KINDS : {});
-    const options = (kind) => store.ports.motions[kind].map((name) => h("option", name));
+    const groups = Object.entries(store.choices ? KINDS : {});
+    const options = (kind) => store.choices.motions[kind].map((name) => h("option", name));
     fill(
       motion,
       groups.map(([kind, label]) => h("optgroup", { label }, options(kind))),

@@ -3,16 +3,16 @@
 import { GONE } from "./api.js";
 import "./connect.js";
 import { deployed, pickedProgram } from "./deploy.js";
-import { $, banner, counted, fill, h, number } from "./dom.js";
+import { $, banner, button, counted, fill, h, number } from "./dom.js";
 import "./gallery.js";
 import { shortcuts } from "./keys.js";
 import "./label.js";
+import { TESTING, TRAINING, VIRTUAL } from "./names.js";
 import "./outputs.js";
 import { act, run, store, update, watch } from "./store.js";
 import "./train.js";
 import "./try.js";
 
-const STEPS = ["connect", "record", "label", "train", "try", "deploy"];
 const MOST_PROBLEMS = 3;
 const PHASES = {
   off: "No board",
@@ -20,7 +20,7 @@ const PHASES = {
   failed: "Needs attention",
   lost: "Board lost",
 };
-const STAGES = { training: "Training…", testing: "Testing…" };
+const STAGES = { [TRAINING]: "Training…", [TESTING]: "Testing…" };
 const dismissed = new Set();
 let lastNote = "";
 
@@ -34,31 +34,53 @@ function show() {
   update();
 }
 
-/** For each step, whether it is done, and a few words. */
-function statuses() {
-  const { board, training, table } = store.state;
-  const takes = store.takes?.takes ?? [];
-  const unlabelled = takes.reduce((sum, take) => sum + take.unlabelled, 0);
-  const { accuracy } = store.findings;
-  const labelling = unlabelled ? `${number(unlabelled)} unlabelled` : "All labelled";
-  const trained = accuracy ? `${accuracy} right` : "Trained";
-  const untrained = table.problem ? "Needs attention" : "No table yet";
-  const kept = table.usable && table.foreign ? "Another table in use" : untrained;
-  const sent = deployed();
-  const unsent = board.deployment?.error ? "Failed" : table.usable ? "Ready to deploy" : untrained;
-  return [
-    [
-      !PHASES[board.phase],
-      PHASES[board.phase] ?? (board.port === "virtual" ? "Virtual board" : board.port),
-    ],
-    store.takes
-      ? [takes.length, takes.length ? counted(takes.length, "take") : "No takes yet"]
-      : [false, "Reading…"],
-    [takes.length && !unlabelled, takes.length ? labelling : "Optional"],
-    [table.current && !training, STAGES[training] ?? (table.current ? trained : kept)],
-    [table.usable && store.attempts.attempts.length, table.usable ? "Ready to try" : untrained],
-    [sent, sent === null ? unsent : sent ? "Deployed" : "Changed since"],
-  ];
+const takes = () => store.takes?.takes ?? [];
+const untrained = () => (store.state.table.problem ? "Needs attention" : "No table yet");
+
+/** For each step, in their order: whether it is done, and a few words. */
+const STATUSES = {
+  connect() {
+    const { phase, port } = store.state.board;
+    if (PHASES[phase]) return { words: PHASES[phase] };
+    return { done: true, words: port === VIRTUAL ? "Virtual board" : port };
+  },
+  record() {
+    if (!takes().length) return { words: store.takes ? "No takes yet" : "Reading…" };
+    return { done: true, words: counted(takes().length, "take") };
+  },
+  label() {
+    const unlabelled = takes().reduce((sum, take) => sum + take.unlabelled, 0);
+    if (unlabelled) return { words: `${number(unlabelled)} unlabelled` };
+    return takes().length ? { done: true, words: "All labelled" } : { words: "Optional" };
+  },
+  train() {
+    const { training, table } = store.state;
+    const { accuracy } = store.findings;
+    if (STAGES[training]) return { words: STAGES[training] };
+    if (table.current) return { done: true, words: accuracy ? `${accuracy} right` : "Trained" };
+    return { words: table.usable && table.foreign ? "Another table in use" : untrained() };
+  },
+  try() {
+    if (!store.state.table.usable) return { words: untrained() };
+    return { done: store.attempts.attempts.length > 0, words: "Ready to try" };
+  },
+  deploy() {
+    const { board, table } = store.state;
+    const done = deployed();
+    if (done !== null) return { done, words: done ? "Deployed" : "Changed since" };
+    if (board.deployment?.error) return { words: "Failed" };
+    return { words: table.usable ? "Ready to deploy" : untrained() };
+  },
+};
+const STEPS = Object.keys(STATUSES);
+
+function showStatuses() {
+  for (const step of STEPS) {
+    const { done = false, words } = STATUSES[step]();
+    const item = $(`nav [href="#${step}"]`);
+    item.classList.toggle("done", done);
+    $("small", item).title = $("small", item).textContent = words;
+  }
 }
 
 function tableBanner() {
@@ -68,8 +90,8 @@ function tableBanner() {
     "gestures.hwt was not trained by this studio from these takes. It is what you try and deploy until you replace it.";
   const text = table.problem || (table.foreign && foreign);
   const title = "The old file is kept, as gestures.hwt.old";
-  const button = h("button.small", { onclick: replace, title }, "Replace it with a new table");
-  return text && banner(table.problem && "bad", text, table.replaceable && button);
+  const cure = table.replaceable && button("Replace it with a new table", replace, { title });
+  return text && banner(table.problem && "bad", text, cure);
 }
 
 /** The Record step shows this itself. */
@@ -77,7 +99,7 @@ function recordingBanner() {
   const { recording } = store.state;
   if (!recording || store.step === "record") return null;
   const text = `Recording ${recording.label || "unlabelled takes"}: ${counted(recording.takes, "take")} so far.`;
-  const stop = h("button.small", { onclick: () => act("stop"), "data-key": "stop" }, "Stop");
+  const stop = button("Stop", () => act("stop"));
   return banner("bad", text, stop);
 }
 
@@ -88,18 +110,17 @@ function banners() {
   const open = [note, ...problems, ...(store.takes?.problems ?? [])].filter(
     (text) => text && !dismissed.has(text),
   );
-  const dismiss = () => (open.forEach((text) => dismissed.add(text)), banners());
+  const dismiss = () => {
+    open.forEach((text) => dismissed.add(text));
+    banners();
+  };
   const more =
     open.length > MOST_PROBLEMS ? [`And ${number(open.length - MOST_PROBLEMS)} more.`] : [];
   fill(
     $("#banners"),
     store.gone && banner("bad", GONE),
     open.length &&
-      banner(
-        "",
-        [...open.slice(0, MOST_PROBLEMS), ...more].join("\n"),
-        h("button.small", { onclick: dismiss }, "Dismiss"),
-      ),
+      banner("", [...open.slice(0, MOST_PROBLEMS), ...more].join("\n"), button("Dismiss", dismiss)),
     recordingBanner(),
     tableBanner(),
   );
@@ -117,12 +138,7 @@ watch(
     store.program,
     pickedProgram(),
   ],
-  () =>
-    statuses().forEach(([done, words], at) => {
-      const item = $(`nav [href="#${STEPS[at]}"]`);
-      item.classList.toggle("done", Boolean(done));
-      $("small", item).title = $("small", item).textContent = words;
-    }),
+  showStatuses,
 );
 
 watch(
@@ -141,7 +157,7 @@ watch(
 watch(
   () => [store.takes, store.state.folder],
   () => {
-    const labels = new Set(store.takes?.takes.map((take) => take.label));
+    const labels = new Set(takes().map((take) => take.label));
     fill(
       $("#gestures"),
       [...labels].map((value) => value && h("option", { value })),

@@ -1,6 +1,6 @@
 // Step 6: the virtual board's pins, pixels and keys, while its program runs.
 
-import { $, fill, h } from "./dom.js";
+import { $, button, fill, h } from "./dom.js";
 import { act, store, watchIn } from "./store.js";
 
 const row = (name, ...parts) => [h("span", name), h("div.line", parts)];
@@ -28,15 +28,20 @@ function show() {
 }
 
 function buttons() {
-  const { button, unpair_button: unpair } = store.program?.form.fields ?? {};
+  const { button: marking, unpair_button: unpair } = store.program?.form.fields ?? {};
+  const held = store.state.outputs?.held ?? [];
+  const pins = [marking, unpair].filter((pin) => /^\d+$/.test(pin)).map(Number);
   const hold = (pin) => {
-    const down = !store.state.outputs?.held.includes(pin);
-    const onclick = () => act("hold", { pin, down });
-    return h("button.small", { onclick, "data-key": pin }, `${down ? "Hold" : "Release"} GPIO ${pin}`);
+    const down = !held.includes(pin);
+    return button(`${down ? "Hold" : "Release"} GPIO ${pin}`, () => act("hold", { pin, down }), {
+      key: pin,
+    });
   };
-  const pins = [button, unpair].filter((pin) => /^\d+$/.test(pin)).map(Number);
-  const reset = h("button.small", { onclick: () => act("reset"), "data-key": "reset" }, "Reset");
-  fill($("#board-buttons"), [...new Set([...pins, ...(store.state.outputs?.held ?? [])])].map(hold), reset);
+  fill(
+    $("#board-buttons"),
+    [...new Set([...pins, ...held])].map(hold),
+    button("Reset", () => act("reset")),
+  );
 }
 
 watchIn("deploy", () => [store.state.outputs], show);

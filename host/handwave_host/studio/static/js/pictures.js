@@ -34,7 +34,8 @@ export function animated(picture, seconds) {
   seconds = Math.max(seconds, BRIEFEST_S);
   const began = performance.now();
   requestAnimationFrame(function frame(now) {
-    show(Math.min(1, ((Math.max(0, now - began) / 1000) % (seconds + PAUSE_S)) / seconds));
+    const intoRound = (Math.max(0, now - began) / 1000) % (seconds + PAUSE_S);
+    show(Math.min(1, intoRound / seconds));
     if (node.isConnected) requestAnimationFrame(frame);
   });
   return node;
@@ -65,8 +66,10 @@ let loading = false;
 
 const watcher = new IntersectionObserver(
   (entries) => {
-    for (const { target, isIntersecting } of entries)
-      waiting[isIntersecting ? "add" : "delete"](target);
+    for (const { target, isIntersecting } of entries) {
+      if (isIntersecting) waiting.add(target);
+      else waiting.delete(target);
+    }
     load();
   },
   { rootMargin: "300px" },

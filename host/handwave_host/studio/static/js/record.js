@@ -3,6 +3,7 @@
 import { $, counted } from "./dom.js";
 import { shortcuts } from "./keys.js";
 import { suggestMotion } from "./live.js";
+import { BACKGROUND } from "./names.js";
 import { act, store, watch } from "./store.js";
 
 const form = $("#recorder");
@@ -40,36 +41,40 @@ const KINDS = {
 
 function cue() {
   const { recording, board, simulated } = store.state;
-  if (!recording) return [KINDS[kind.value].title, KINDS[kind.value].help];
+  if (!recording) return KINDS[kind.value];
   if (board.phase !== "live")
-    return ["Waiting for the board", "Recording goes on when it is back."];
+    return { title: "Waiting for the board", help: "Recording goes on when it is back." };
   const { ready, taken, moving = "Recording…" } = KINDS[recording.kind];
   const titles = { settling: "Hold still", ready: (recording.takes && taken) || ready, moving };
   const soFar = recording.takes ? `${counted(recording.takes, "take")} so far.` : "";
   const nudge = simulated && !simulated.performing ? "P moves the simulated hand." : "";
-  return [titles[recording.phase], recording.note || `${soFar} ${nudge}`];
+  return { title: titles[recording.phase], help: recording.note || `${soFar} ${nudge}` };
 }
 
 function render() {
   const { recording, board } = store.state;
   if (recording) kind.value = recording.kind;
-  if (recording && recording.kind !== "background") label.value = recording.label;
+  if (recording && recording.kind !== BACKGROUND) label.value = recording.label;
   $("fieldset", form).disabled = Boolean(recording);
   label.readOnly = Boolean(recording);
-  label.disabled = kind.value === "background"; // the name is kept for the other kinds
+  label.disabled = kind.value === BACKGROUND; // the name is kept for the other kinds
   label.placeholder = KINDS[kind.value].example;
   $("#record").textContent = recording ? "Stop" : "Record";
   $("#record").classList.toggle("on", Boolean(recording));
   $("#record").disabled = !recording && board.phase !== "live";
-  [$("#cue b").textContent, $("#cue p").textContent] = cue();
+  const { title, help } = cue();
+  $("#cue b").textContent = title;
+  $("#cue p").textContent = help;
   if (recording) $("#cue").dataset.phase = recording.phase;
   else delete $("#cue").dataset.phase;
-  $("#cue progress").hidden = !["repeating", "background"].includes(recording?.kind);
+  $("#cue progress").hidden = !["repeating", BACKGROUND].includes(recording?.kind);
   $("#cue progress").value = recording?.share ?? 0;
 }
 
+const stop = () => store.state?.recording && act("stop");
+
 function toggle() {
-  if (store.state.recording) return act("stop");
+  if (store.state.recording) return stop();
   suggestMotion(label.value.trim(), kind.value);
   $("#record").focus(); // out of the text field, so that the shortcuts work
   return act("record", { label: label.value, kind: kind.value });
@@ -79,15 +84,16 @@ function toggle() {
 export const kindOf = (name) => store.table.gestures?.find((g) => g.label === name)?.kind;
 
 function followName() {
-  const known = label.value === "background" ? label.value : kindOf(label.value);
+  const known = label.value === BACKGROUND ? label.value : kindOf(label.value);
   if (KINDS[known]) kind.value = known;
 }
 
 /** Makes the recorder ready for more takes of a gesture. */
 export function prepare(name) {
-  [label.value, kind.value] = [name, "one-shot"];
+  label.value = name;
+  kind.value = "one-shot";
   followName();
-  if (name === "background") label.value = "";
+  if (name === BACKGROUND) label.value = "";
   render();
   location.hash = "record";
   scrollTo(0, 0);
@@ -99,10 +105,13 @@ form.addEventListener("submit", (event) => {
   toggle();
 });
 $("fieldset", form).addEventListener("change", render);
-label.addEventListener("input", () => label.value !== "background" && (followName(), render()));
-addEventListener(
-  "hashchange",
-  ({ oldURL }) => oldURL.endsWith("#record") && store.state?.recording && act("stop"),
-);
+label.addEventListener("input", () => {
+  if (label.value === BACKGROUND) return; // that would disable the field under the person's hands
+  followName();
+  render();
+});
+addEventListener("hashchange", ({ oldURL }) => {
+  if (oldURL.endsWith("#record")) stop();
+});
 watch(() => [store.state.recording, store.state.board, store.state.simulated], render);
-shortcuts("record", () => ({ " ": toggle, escape: () => store.state.recording && act("stop") }));
+shortcuts("record", () => ({ " ": toggle, escape: stop }));

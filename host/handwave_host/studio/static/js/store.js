@@ -6,13 +6,14 @@ import { toast } from "./dialogs.js";
 
 const LIVE_MS = 80;
 const IDLE_MS = 400;
-const PARTS = ["takes", "findings", "table", "attempts", "program"];
+const PARTS = ["choices", "takes", "findings", "table", "attempts", "program"]; // each has a version
 
 export const store = {
   step: "",
   gone: false,
   state: null,
   ports: null,
+  choices: null,
   takes: null,
   findings: { gestures: [] },
   table: {},
@@ -21,12 +22,14 @@ export const store = {
 };
 
 const watchers = [];
-const waiting = [];
-const fetched = {};
+const waiting = []; // for the next poll
+const fetched = {}; // the version of each part
 const fetching = new Set();
-let since = 0;
+let since = 0; // the count of live samples so far
 let hear = () => {};
 let wake = () => {};
+
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** Calls `render` whenever the values that `pick` lists have changed. */
 export function watch(pick, render) {
@@ -45,6 +48,7 @@ export function onSamples(listener) {
   hear = listener;
 }
 
+/** Lets the watchers look. */
 export function update() {
   if (!store.state) return;
   for (const watcher of watchers) {
@@ -65,14 +69,19 @@ export async function act(path, body = {}) {
 }
 
 /** Resolves after a poll that starts from now on. */
-export const sync = () => new Promise((resolve) => (waiting.push(resolve), wake()));
+const sync = () =>
+  new Promise((resolve) => {
+    waiting.push(resolve);
+    wake();
+  });
 
 async function fetchPart(part, version) {
   fetching.add(part);
   const value = await api(part).catch(() => null);
   fetching.delete(part);
   if (!value) return;
-  [store[part], fetched[part]] = [value, version];
+  store[part] = value;
+  fetched[part] = version;
   update();
 }
 
@@ -82,8 +91,7 @@ async function poll() {
   hear(traces);
   for (const [name, value] of Object.entries(state)) {
     // What has not changed keeps its identity, which is all that watchers compare.
-    if (JSON.stringify(value) === JSON.stringify(store.state?.[name]))
-      state[name] = store.state[name];
+    if (same(value, store.state?.[name])) state[name] = store.state[name];
   }
   store.state = state;
   for (const part of PARTS) {
@@ -93,6 +101,7 @@ async function poll() {
   }
 }
 
+/** Polls for ever: quickly while something moves on the page, and at once after an action. */
 export async function run() {
   for (;;) {
     const woken = new Promise((resolve) => (wake = resolve));

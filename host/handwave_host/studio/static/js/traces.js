@@ -15,7 +15,7 @@ const SENSORS = [
 const canvas = $("#live canvas");
 const pen = canvas.getContext("2d");
 const samples = [];
-let behind = 0;
+let behind = 0; // samples that have come, and are not yet shown
 let drawnAt = 0;
 let due = false;
 
@@ -54,10 +54,9 @@ function drawSensor({ name, unit, first, ranges }, top, width, height) {
 function draw(now) {
   due = false;
   const { clientWidth: width, clientHeight: height } = canvas;
-  behind = Math.max(
-    0,
-    Math.min(2 * BEHIND, behind) - ((now - drawnAt) / 1000) * RATE_HZ * (0.5 + behind / BEHIND / 2),
-  );
+  const pace = (1 + behind / BEHIND) / 2; // it catches up when far behind, and slows when near
+  const passed = ((now - drawnAt) / 1000) * RATE_HZ * pace;
+  behind = Math.max(0, Math.min(2 * BEHIND, behind) - passed);
   drawnAt = now;
   if (!width) return;
   theme ??= Object.fromEntries(

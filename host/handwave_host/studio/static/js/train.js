@@ -1,20 +1,23 @@
 // Step 4: what training and the held-out takes say.
 
 import { api } from "./api.js";
-import { $, banner, bar, counted, empty, fill, h, link, number } from "./dom.js";
+import { $, banner, bar, button, counted, empty, fill, h, link, number } from "./dom.js";
 import { change, relabel, remove } from "./edits.js";
+import { COMPARING, TESTING, TRAINING } from "./names.js";
 import { pictureOf } from "./pictures.js";
 import { act, store, watchIn } from "./store.js";
 
 const STAGES = {
-  training: "Training…",
-  testing: "The table is ready. Testing on takes that were held out…",
+  [TRAINING]: "Training…",
+  [TESTING]: "The table is ready. Testing on takes that were held out…",
+  [COMPARING]: "Trying each strictness…",
   "": "The table is trained anew whenever the takes change, and tested on takes that it has not seen.",
 };
 
+const MOST_MISTAKES = 3;
 const KINDS = ["one-shot", "repeating", "pose"];
 const STRICTNESS = {
-  off: "As low, but a gesture marked with a button is never refused",
+  off: "Like low, but never refuses a gesture that is marked with a button",
   low: "Forgives sloppy gestures",
   normal: "The default",
   high: "For when a false trigger costs most",
@@ -35,10 +38,10 @@ function figures(findings) {
       ? figure(
           "Found, accepted and right",
           accuracy,
-          `On ${counted(score.takes, "held-out take")}; 95 % interval: ${interval}. ${proviso}`,
+          `On ${counted(score.takes, "held-out take")}, so likely ${interval}. ${proviso}`,
         )
       : figure("Found, accepted and right", "–", "Needs more takes"),
-    figure("Nearest is right", nearest ?? "–", "Given each take's ends, and refusing none"),
+    figure("Nearest is right", nearest ?? "–", "If the board noticed every take, and refused none"),
     figure(
       "False triggers an hour",
       perHour ?? "–",
@@ -54,9 +57,8 @@ function figures(findings) {
   );
 }
 
-function gesture({ label, takes, score, accuracy, mistakes = [], kind, said }) {
-  const example = store.takes?.takes.findLast((take) => take.label === label);
-  const found = kind && !said ? `${kind}, by its takes` : "go by its takes";
+function gesture({ label, takes, score, accuracy, mistakes = [], kind, said, example }) {
+  const found = kind && !said ? `${kind} (detected)` : "detect it";
   const choice = h(
     "select.small",
     {
@@ -66,10 +68,10 @@ function gesture({ label, takes, score, accuracy, mistakes = [], kind, said }) {
     },
     ["", ...KINDS].map((value) => h("option", { value, selected: value === said }, value || found)),
   );
-  const mixed = mistakes.slice(0, 3).map(([other, count]) => `${other} (${count})`);
+  const mixed = mistakes.slice(0, MOST_MISTAKES).map(([other, count]) => `${other} (${count})`);
   return h(
     "li.gesture",
-    pictureOf(example?.id, "thumb"),
+    pictureOf(example, "thumb"),
     h(
       "div.grow",
       h(
@@ -91,8 +93,12 @@ function strictnessPanel({ strictness }) {
   const { foreign, usable, strictness: chosen } = store.state.table;
   const choose = async (name) => (await act("strictness", { name })) ?? render();
   const row = ([name, about]) => {
-    const { right, wrong, untaught, false_per_hour: perHour } =
-      strictness?.find((setting) => setting.name === name) ?? {};
+    const {
+      right,
+      wrong,
+      untaught,
+      false_per_hour: perHour,
+    } = strictness?.find((setting) => setting.name === name) ?? {};
     const radio = h("input", {
       type: "radio",
       name: "strictness",
@@ -104,7 +110,9 @@ function strictnessPanel({ strictness }) {
     return h(
       "tr",
       h("th", { scope: "row" }, h("label", radio, h("b", name), h("small", about))),
-      [right, wrong, untaught, perHour].map((value) => h("td", value ?? "unknown")),
+      [right, wrong, untaught, perHour].map((value) =>
+        h("td", value ?? (store.state.training ? "…" : "unknown")),
+      ),
     );
   };
   const heads = ["Right", "Wrong", "Untaught refused", "False triggers an hour"];
@@ -112,20 +120,24 @@ function strictnessPanel({ strictness }) {
     "div.panel",
     h(
       "table.strictness",
-      h("tr", h("th", h("h2", "Strictness")), heads.map((text) => h("th", text))),
+      h(
+        "tr",
+        h("th", h("h2", "Strictness")),
+        heads.map((text) => h("th", text)),
+      ),
       Object.entries(STRICTNESS).map(row),
     ),
     h(
       "p.hint",
-      "What each setting does to your held-out takes, given their ends. ",
+      "What each setting does to your held-out takes, if the board notices every one. ",
       foreign ? "Replace the table in use to choose here." : "Your choice is stored in the table.",
     ),
   );
 }
 
 function suspect(take) {
-  const button = (text, onclick) =>
-    h("button.small", { onclick, "data-key": `${text} ${take.id}` }, h("span.clip", text));
+  const action = (text, onclick) =>
+    button(h("span.clip", text), onclick, { key: `${text} ${take.id}` });
   return h(
     "li.suspect",
     pictureOf(take.id, "thumb"),
@@ -136,9 +148,9 @@ function suspect(take) {
       h(
         "div.line",
         take.looks_like &&
-          button(`Make it ${take.looks_like}`, () => relabel([take], take.looks_like)),
-        button("Relabel…", () => relabel([take])),
-        button("Delete", () => remove([take])),
+          action(`Make it ${take.looks_like}`, () => relabel([take], take.looks_like)),
+        action("Relabel…", () => relabel([take])),
+        action("Delete", () => remove([take])),
       ),
     ),
   );
@@ -194,18 +206,12 @@ function render() {
   const nothing =
     !store.state.training &&
     empty("Nothing to learn from yet", help, link("record", "Record a gesture", "primary"));
-  fill($("#findings"), store.findings.gestures?.length ? results(store.findings) : nothing);
+  fill($("#findings"), store.findings.gestures.length ? results(store.findings) : nothing);
 }
 
 watchIn(
   "train",
-  () => [
-    store.findings,
-    store.state.table,
-    store.table,
-    store.takes,
-    store.findings.gestures?.length || store.state.training,
-  ],
+  () => [store.findings, store.state.table, store.table, Boolean(store.state.training)],
   render,
 );
 
@@ -216,7 +222,7 @@ watchIn(
     const { training, table } = store.state;
     $("#training").className = training ? "busy" : "";
     $("#training").textContent = STAGES[training];
-    $("#findings").classList.toggle("stale", Boolean(training));
+    $("#findings").classList.toggle("stale", [TRAINING, TESTING].includes(training));
     $("#to-try").hidden = !table.usable;
   },
 );
@@ -229,7 +235,7 @@ async function offerInferred() {
   const mayInfer = takes.some((take) => take.source === "asked") && takes.some(isOpen);
   const { unsaved } = mayInfer ? await api("question").catch(() => ({})) : {};
   if (seen !== store.takes) return;
-  const save = h("button.small", { onclick: () => change("save-labels") }, "Save labels");
+  const save = button("Save labels", () => change("save-labels"));
   const text = () => `Your answers give ${counted(unsaved, "take")} a new inferred label.`;
   fill($("#unsaved"), unsaved && banner("", text(), save));
 }

@@ -1,14 +1,17 @@
 // Step 5: live recognition, and turning a miss into a take.
 
 import { askLabel } from "./dialogs.js";
-import { $, banner, counted, fill, h, noTable, number } from "./dom.js";
+import { $, banner, button, counted, fill, h, noTable, number, seconds } from "./dom.js";
 import { change } from "./edits.js";
+import { BACKGROUND } from "./names.js";
 import { drawing } from "./pictures.js";
 import { prepare } from "./record.js";
 import { store, watchIn } from "./store.js";
 
 const SCALE = 3; // a meter's length, in limits
-const AIM_MS = 2000;
+const EDGE = 3; // percent of a meter, which keeps its dot on it
+const MOST_IN_ORDER = 8; // gestures; more are sorted, so that the nearest is in view
+const AIM_MS = 2000; // that a pointer is taken to aim at a button, once it has stopped moving
 const REASONS = {
   "too far": (nearest) => `Too far from ${nearest}, the nearest gesture.`,
   "like background": () => "It is most like everyday motion.",
@@ -21,7 +24,7 @@ let newest = null;
 let pointedAt = -Infinity;
 
 const gestures = () =>
-  store.table.gestures.filter(({ label, kind }) => label !== "background" && kind !== "pose");
+  store.table.gestures.filter(({ label, kind }) => label !== BACKGROUND && kind !== "pose");
 const poses = () => store.table.gestures?.filter(({ kind }) => kind === "pose") ?? [];
 const title = ({ event }) => (event ? (event.label ?? "Refused") : "No event");
 const outcome = ({ event }) => (event?.label == null ? "miss" : "hit");
@@ -36,7 +39,7 @@ function explain({ event }) {
   if (event.pose) return "You entered this pose. It gives one event, however long you hold it.";
   if (!event.repeating)
     return `Recognised at distance ${number(event.distance)}, within ${number(event.limit)}.`;
-  const soFar = `${counted(event.repetitions, "stroke")} in ${(event.duration_ms / 1000).toFixed(1)} s`;
+  const soFar = `${counted(event.repetitions, "stroke")} in ${seconds(event.duration_ms / 1000)}`;
   return event.stopped ? `Stopped after ${soFar}.` : `Repeating: ${soFar} so far.`;
 }
 
@@ -50,7 +53,7 @@ function strength({ event }) {
 
 function gauge(distance, limit) {
   const measured = distance !== undefined;
-  const left = `${Math.min(97, Math.max(3, (100 * distance) / limit / SCALE))}%`;
+  const left = `${Math.min(100 - EDGE, Math.max(EDGE, (100 * distance) / limit / SCALE))}%`;
   return [
     h("div.meter", measured && h(`i.${distance <= limit ? "within" : ""}`, { style: { left } })),
     h("small", `${measured ? number(distance) : "–"} / ${number(limit)}`),
@@ -64,17 +67,12 @@ function meter({ label, limit, distance }, attempt) {
   return [
     h(label === attempt?.event?.label ? "b.clip" : "span.clip", { title: label }, label),
     gauge(distance, limit),
-    h(
-      "button.small",
-      {
-        onclick,
-        "aria-disabled": `${!open}`,
-        title: about,
-        "aria-label": about,
-        "data-key": `keep ${label}`,
-      },
-      "It was this",
-    ),
+    button("It was this", onclick, {
+      key: `keep ${label}`,
+      "aria-disabled": `${!open}`,
+      title: about,
+      "aria-label": about,
+    }),
   ];
 }
 
@@ -88,7 +86,7 @@ function meters(attempt) {
       : { label, limit, distance: distances.get(label) },
   );
   const reach = ({ distance }) => distance ?? Number.MAX_VALUE;
-  if (rows.length > 8) rows.sort((a, b) => reach(a) - reach(b));
+  if (rows.length > MOST_IN_ORDER) rows.sort((a, b) => reach(a) - reach(b));
   return h(
     "div.meters",
     rows.map((row) => meter(row, attempt)),
@@ -100,7 +98,10 @@ function showPoses() {
   const row = ({ label }) => [
     h("span.clip", label),
     h("div.following"),
-    h("button.small", { onclick: () => prepare(label), "aria-label": `Add takes of ${label}` }, "Add takes"),
+    button("Add takes", () => prepare(label), {
+      key: label,
+      "aria-label": `Add takes of ${label}`,
+    }),
   ];
   $("#poses").hidden = !poses().length;
   fill($("#poses"), h("h2", "Poses, as the sensor is held now"), h("div.meters", poses().map(row)));
@@ -113,7 +114,7 @@ function followPoses() {
   poses().forEach(({ label, limit }, at) => fill(places[at], gauge(distances.get(label), limit)));
 }
 
-function otherwise(attempt) {
+function otherAnswers(attempt) {
   if (attempt.event?.pose) return null;
   if (attempt.kept) return banner("good", `Kept as a take of “${attempt.kept}”.`);
   const named = async () => {
@@ -123,8 +124,8 @@ function otherwise(attempt) {
   return h(
     "div.line",
     h("small.grow", "Left of the line is near enough."),
-    h("button.small", { onclick: named, "data-key": "new" }, "New gesture…"),
-    h("button.small", { onclick: () => keep(attempt, "background"), "data-key": "none" }, "Not a gesture"),
+    button("New gesture…", named),
+    button("Not a gesture", () => keep(attempt, BACKGROUND)),
   );
 }
 
@@ -133,10 +134,7 @@ function verdict(attempt) {
     ? [h("h2", title(attempt)), h("p", explain(attempt)), strength(attempt)]
     : [
         h("h2", "Make a gesture"),
-        h(
-          "p",
-          "Its name will show here, and its distance from each gesture against that gesture's limit.",
-        ),
+        h("p", "Its name will show here, and how near it came to each gesture."),
       ];
   return [
     h(
@@ -145,19 +143,20 @@ function verdict(attempt) {
       h("div.grow", h("small"), words),
     ),
     meters(attempt),
-    attempt && otherwise(attempt),
+    attempt && otherAnswers(attempt),
   ];
 }
 
-function past(attempt, current) {
-  const onclick = () => ((pinned = attempt.id), render());
-  const attributes = { onclick, "aria-pressed": `${attempt === current}`, "data-key": attempt.id };
-  return h(
-    `button.quiet.${outcome(attempt)}`,
-    attributes,
-    thumb(attempt),
-    h("span.clip", title(attempt)),
-  );
+function past(attempt) {
+  const pin = () => {
+    pinned = attempt.id;
+    render();
+  };
+  return button([thumb(attempt), h("span.clip", title(attempt))], pin, {
+    kind: `quiet.${outcome(attempt)}`,
+    key: attempt.id,
+    "aria-pressed": `${attempt === shown}`,
+  });
 }
 
 /** Putting the sensor down is motion too, and must not change what a button is about to keep. */
@@ -182,9 +181,8 @@ function render() {
   const { attempts } = store.attempts;
   if (attempts[0]?.id !== newest) pinned = isAimedAt() ? shown?.id : null;
   newest = attempts[0]?.id;
-  const current = attempts.find(({ id }) => id === pinned) ?? (pinned ? shown : attempts[0]);
-  shown = current;
-  fill($("#verdict"), verdict(current));
+  shown = pinned ? (attempts.find(({ id }) => id === pinned) ?? shown) : attempts[0];
+  fill($("#verdict"), verdict(shown));
   showAge();
   $("#announce").textContent = attempts[0] ? title(attempts[0]) : "";
   $("#history").hidden = !attempts.length;
@@ -193,7 +191,7 @@ function render() {
     h("h2", "Recent motion"),
     h(
       "div.past",
-      attempts.map((attempt) => past(attempt, current)),
+      attempts.map((attempt) => past(attempt)),
     ),
   );
 }
