@@ -8,8 +8,8 @@ import pytest
 from handwave import HandwaveError
 from handwave.chips import chip_of
 from handwave_host import Gadget, load_table, program_source
+from handwave_host.board.mistakes import doubts_about, require_chip_for
 from handwave_host.board.passwords import passwords_for
-from handwave_host.board.review import doubts_about, require_chip_for
 
 HOME = b"from handwave.outputs.home_assistant import HomeAssistant"
 

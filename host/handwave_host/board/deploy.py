@@ -9,12 +9,12 @@ from handwave.table import Table, hwt
 from handwave_host.board.connection import Connection, ConnectionLost, connect
 from handwave_host.board.install import PASSWORDS_FILE, install
 from handwave_host.board.install import Deployment as Deployment
+from handwave_host.board.mistakes import doubts_about
 from handwave_host.board.onboard.hw_paths import PROGRAM, TABLE
 from handwave_host.board.passwords import passwords_for
 from handwave_host.board.program import read_program, watch_start
 from handwave_host.board.prompts import Say, unheard
 from handwave_host.board.repl import NoPrompt
-from handwave_host.board.review import doubts_about
 from handwave_host.board.sensor_choice import SensorChoice
 from handwave_host.board.transfer import download
 from handwave_host.files import PathLike

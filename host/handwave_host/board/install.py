@@ -13,6 +13,7 @@ from handwave.sensors import UNTURNED
 from handwave.table import Table, hwt
 from handwave_host.board import build, settings
 from handwave_host.board.connection import BoardError, Connection, ConnectionLost, System
+from handwave_host.board.mistakes import require_chip_for
 from handwave_host.board.onboard.hw_paths import (
     MANIFEST,
     PACKAGE,
@@ -23,7 +24,6 @@ from handwave_host.board.onboard.hw_paths import (
     STAGED_PACKAGE,
     TABLE,
 )
-from handwave_host.board.review import require_chip_for
 from handwave_host.board.sensor_choice import SensorChoice
 from handwave_host.board.transfer import FLASH_S, digest, digests, require_intact, upload
 from handwave_host.text import counted

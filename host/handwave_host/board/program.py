@@ -21,8 +21,9 @@ MAX_BYTES = 200_000
 _PROMPT = b">>> "
 _QUIET_S = 0.2  # after this, a line without an end is taken as it is
 _TRACEBACK = "Traceback (most recent call last):"
-# What MicroPython itself prints before its prompt. It may follow a program's unfinished line.
-_BANNER = re.compile(r'MicroPython \S+ on \d{4}-\d\d-\d\d; .*|Type "help\(\)" for more .*')
+# MicroPython prints these two lines before its prompt. The first may follow an unfinished one.
+_VERSION = re.compile(r"MicroPython \S+ on \d{4}-\d\d-\d\d; .*")
+_HINT = b'Type "help()" for more information.'
 _LAST_WORDS = 10  # lines
 _WOKEN = "DEEPSLEEP"  # in the ROM's line about a reset that ends a deep sleep
 
@@ -100,11 +101,13 @@ def output_lines(repl: Repl, is_over: Callable[[], bool]) -> Iterator[str | None
         data = repl.receive(b"\n", within_s=_QUIET_S)
         if data is None and not repl.has_input(b"\n", within_s=_QUIET_S):
             data = repl.rest()
+        if data and data.rstrip() == _HINT:
+            data = repl.receive(_PROMPT, within_s=_QUIET_S)
         if data == _PROMPT:
             yield None
         elif data:
-            line, had_banner = _BANNER.subn("", data.decode(errors="replace").rstrip("\r\n"))
-            if line or not had_banner:
+            line, had_version = _VERSION.subn("", data.decode(errors="replace").rstrip("\r\n"))
+            if line or not had_version:
                 yield line
 
 

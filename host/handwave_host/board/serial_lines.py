@@ -16,8 +16,8 @@ from handwave_host.board.ports import why_closed
 from handwave_host.board.prompts import Say, unheard
 from handwave_host.board.resampling import Resampler
 from handwave_host.board.stopwatch import Stopwatch
-from handwave_host.learn.sampling import COUNTS
-from handwave_host.numeric import Floats, Longs
+from handwave_host.learn.sampling import as_fifo
+from handwave_host.numeric import Longs
 from handwave_host.recordings.importing import Claims, OptionNeeded
 from handwave_host.recordings.importing.line_reader import LineReader
 from handwave_host.recordings.sheet import quoted
@@ -107,7 +107,9 @@ class SerialSensor:
         self._reader.settle_accelerometer()
         self._settle_gyroscope(say)
         rate = f"  rate           {self.rate_hz:.4g} Hz, {origin}"
-        for line in [*self._reader.summary(), rate]:
+        self.summary = [*self._reader.summary(), rate]
+        """What was made of the lines: their columns, units and rate."""
+        for line in self.summary:
             say(line)
 
     def bursts(self) -> Iterator[Burst]:
@@ -123,7 +125,7 @@ class SerialSensor:
             if len(samples):
                 silence_s = time.monotonic() - last if was_silent else 0
                 for first, lost, values in resampler.feed(times, samples, silence_s):
-                    yield Burst(first, _fifo_bytes(values), lost, has_gyro=has_gyro)
+                    yield Burst(first, bytes(as_fifo(values)), lost, has_gyro=has_gyro)
                 last, was_silent = time.monotonic(), False
             elif was_silent := time.monotonic() - last > _PAUSE_S:
                 problem = f"{self._lines.name} has stopped printing samples. {_ALL_THE_TIME}"
@@ -219,9 +221,3 @@ def measured_rate(heard: list[Heard], lines: Longs) -> float:
     if len(times) < 3 or times[-1] - times[0] < _MEASURED_S:
         return 0
     return float(np.polyfit(times - times[0], counts, 1)[0])
-
-
-def _fifo_bytes(values: Floats) -> bytes:
-    counts = np.zeros((len(values), len(COUNTS)))
-    counts[:, : values.shape[1]] = values * COUNTS[: values.shape[1]]
-    return np.rint(counts).clip(-32768, 32767).astype(">i2").tobytes()

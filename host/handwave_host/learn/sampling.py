@@ -27,7 +27,12 @@ _MAX_STRETCH = 50  # a take that is nearly all gaps would fill the memory with i
 
 def fifo_bytes(take: Take) -> bytearray:
     """Six big-endian counts a sample, at the table's rate. A missing gyroscope reads 0."""
-    return _encode(_counts(take, Table.rate_hz))
+    return as_fifo(_resample(take, Table.rate_hz))
+
+
+def as_fifo(samples: Floats) -> bytearray:
+    """`fifo_bytes` of samples in g and °/s that have the table's rate already."""
+    return _encode(_in_counts(samples))
 
 
 @remembered
@@ -87,7 +92,10 @@ def _encode(counts: Floats) -> bytearray:
 
 
 def _counts(take: Take, rate_hz: float) -> Floats:
-    values = _resample(take, rate_hz)
+    return _in_counts(_resample(take, rate_hz))
+
+
+def _in_counts(values: Floats) -> Floats:
     counts = np.zeros((len(values), 6))
     counts[:, : values.shape[1]] = values * COUNTS[: values.shape[1]]
     return counts

@@ -9,7 +9,7 @@ from handwave import chips
 from handwave.errors import HandwaveError
 from handwave.table import BACKGROUND, Table
 from handwave_host.board.chips import chip_named
-from handwave_host.board.review import pin_problem
+from handwave_host.board.mistakes import pin_problem
 from handwave_host.programs.names import parse_broker, parse_color, parse_keys
 from handwave_host.text import listed
 

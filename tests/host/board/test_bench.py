@@ -7,8 +7,8 @@ from handwave_host.sim.gestures import make_takes
 TAKES = make_takes(["flick", "circle"], 1, rest_s=0.7)
 
 
-def test_a_deployed_board_gives_every_figure(make_board, deployed_flash):
-    found = bench(TAKES, make_board(flash=deployed_flash).port)
+def test_a_deployed_board_gives_every_figure(deployed):
+    found = bench(TAKES, deployed.port)
     assert not found.is_esp32
     assert 0 < found.gesture_ms <= found.slowest_gesture_ms
     assert min(found.read_us, found.sample_us, found.templates, found.free_bytes) > 0

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from handwave.errors import HandwaveError
@@ -39,3 +42,10 @@ def test_a_script_needs_what_it_can_import_and_no_more(tmp_path):
     needed = firmware_needed_by(script)
     assert {"__init__.mpy", "errors.mpy", "sensors/settings.mpy"} <= set(needed)
     assert "recognizer.mpy" not in needed
+
+
+def test_deploy_and_monitor_start_without_numpy():
+    code = (
+        "import sys, handwave_host.board.deploy, handwave_host.board.monitor; print(*sys.modules)"
+    )
+    assert "numpy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()

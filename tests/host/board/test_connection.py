@@ -1,8 +1,8 @@
-import base64
 import errno
 import os
 import threading
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 import serial
@@ -14,14 +14,10 @@ from handwave_host.board.connection import BoardError, ConnectionLost, connect
 HOSTILE = "a \"b\" 'c', \\ \r\n\x00\x03\x04 ü 円 🪄 ');import os;os.remove('x')# @hw rst:0x"
 
 
-def install(remote, name, program):
-    remote.call(f"lambda t: (f := open({name!r}, 'w'), f.write(t), f.close())[1]", program)
-
-
 @pytest.fixture
 def silent_port(monkeypatch):
     """A terminal with nothing behind it: its name, and our end."""
-    monkeypatch.setattr(repl, "KNOCK_S", 0.1)
+    monkeypatch.setattr(repl, "KNOCK_S", 0.26)  # one knock
     ours, theirs = os.openpty()
     yield os.ttyname(theirs), ours
     os.close(ours)
@@ -31,8 +27,9 @@ def silent_port(monkeypatch):
 def test_any_text_and_any_byte_pass_whole(board):
     with connect(board.port) as remote:
         assert remote.call("lambda text: [text, len(text)]", HOSTILE) == [HOSTILE, len(HOSTILE)]
-        every_byte = base64.b64encode(bytes(range(256))).decode()
-        assert remote.call("lambda b: list(binascii.a2b_base64(b))", every_byte) == list(range(256))
+        every_byte = bytes(range(256))
+        assert remote.call("list", data=every_byte) == list(every_byte)
+        assert remote.call("list", data=b"") == []
 
 
 def test_stray_output_is_skipped_and_a_damaged_message_dropped(board):
@@ -61,21 +58,37 @@ def test_a_board_that_resets_on_open_and_boots_slowly_is_reached(
         assert board.hard_resets == 1
 
 
-def test_a_program_is_stopped_while_it_starts_or_spins(make_board, deployed_flash):
-    board = make_board(flash=deployed_flash)
+def test_a_program_is_stopped_while_it_starts_or_spins(deployed, ask, put):
     for _ in range(5):
-        with connect(board.port) as remote:
-            assert remote.call("abs", -1) == 1
-    with connect(board.port) as remote:
-        install(remote, "main.py", "while True: pass")
-    with connect(board.port) as remote:
-        assert remote.call("abs", -1) == 1
+        assert ask(deployed, "abs", -1) == 1
+    put(deployed, "/main.py", "while True: pass")
+    assert ask(deployed, "abs", -1) == 1
 
 
-def test_a_programs_watchdog_does_not_cut_us_off(board, until):
+def test_a_stalled_computer_is_not_taken_for_a_silent_board(make_board, stall_often):
+    board = make_board(resets_on_open=True, boot_s=0.3)
+    stall_often()
+    with connect(board.port) as remote:
+        assert remote.call("lambda: __import__('time').sleep_ms(400) or 1") == 1
+
+
+def test_a_board_that_hangs_is_given_up(board):
+    with pytest.raises(ConnectionLost, match="stopped answering"), connect(board.port) as remote:
+        remote.call("lambda: __import__('time').sleep(60)", patience_s=0.1)
+
+
+def test_only_firmware_that_the_board_lacks_crosses_the_cable(deployed, put, monkeypatch):
+    put(deployed, "/lib/handwave/sensors/bus.mpy", "of another version")
+    with connect(deployed.port) as remote:
+        monkeypatch.setattr(remote, "lend", lend := Mock(wraps=remote.lend))
+        remote.lend_firmware("hw_doctor")
+        assert [call.args[0] for call in lend.mock_calls] == ["handwave/sensors/bus.mpy"]
+        assert remote.call("hw_doctor.scan", 22, 21) == [0x68]
+
+
+def test_a_programs_watchdog_does_not_cut_us_off(board, put, until):
     program = "import machine, time\nmachine.WDT(timeout=59_000)\nwhile 1: time.sleep(.05)"
-    with connect(board.port) as remote:
-        install(remote, "boot.py", program)  # and a boot.py that never returns
+    put(board, "/boot.py", program)  # and a boot.py that never returns
     until(lambda: board.world.watchdog_ms == 59_000)
     with connect(board.port) as remote:
         assert board.world.watchdog_ms == 3_600_000
@@ -106,12 +119,9 @@ def test_an_exception_on_the_board_has_its_file_and_line(board):
     assert "in send" in raised.value.traceback
 
 
-def test_the_firmwares_tracebacks_have_lines_too(make_board, deployed_flash, ask):
+def test_the_firmwares_tracebacks_have_lines_too(ask, deployed):
     with pytest.raises(BoardError, match=r"TypeError in handwave.chips, line \d+"):
-        ask(
-            make_board(flash=deployed_flash),
-            "lambda: __import__('handwave.chips').chips.chip_of(b'')",
-        )
+        ask(deployed, "lambda: __import__('handwave.chips').chips.chip_of(b'')")
 
 
 def test_a_sleeping_board_is_reached_by_its_reset_button(board, put, until, monkeypatch):
@@ -152,7 +162,7 @@ def test_a_port_that_was_just_in_use_gets_time_to_come_back(board, ask, monkeypa
     monkeypatch.setattr(repl, "RETURN_S", 60)
     ask(board, "abs", 0)
     board.unplug()
-    threading.Timer(1, board.plug_in).start()
+    threading.Timer(0.6, board.plug_in).start()
     assert ask(board, "abs", -1) == 1
 
 

@@ -1,6 +1,6 @@
-import hashlib
 import json
 import re
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -13,30 +13,10 @@ from handwave_host.board import build, program, transfer
 from handwave_host.board.connection import connect
 from handwave_host.board.deploy import deploy
 from handwave_host.board.fetch import fetch
+from handwave_host.board.transfer import digest
 from handwave_host.cli import main
 from handwave_host.sim.gestures import make_takes
 from handwave_host.sim.runtime import run_script
-from handwave_host.tables import load_table
-
-FILL = (
-    "lambda spare: (f := open('big', 'w'), "
-    "[f.write(bytes(4088)) for _ in range(os.statvfs('/')[3] - spare)], f.close())[2]"
-)
-
-
-def digest(data):
-    return hashlib.sha256(data).hexdigest()
-
-
-def files(board):
-    with connect(board.port) as remote:
-        found = transfer.digests(remote, *(f"/{name}" for name in remote.call("os.listdir")))
-    return {path: value for path, value in found.items() if path != "/handwave.json"}
-
-
-def write(board, path, text):
-    with connect(board.port) as remote:
-        transfer.upload(remote, {path: text.encode()})
 
 
 def succeed(table, board, **pins):
@@ -51,15 +31,8 @@ def brief_watch(monkeypatch):
 
 
 @pytest.fixture
-def deployed(make_board, deployed_flash):
-    return make_board(flash=deployed_flash)
-
-
-@pytest.fixture
-def other_table(three_gestures):
-    table = load_table(three_gestures)
-    table.labels[0] = "renamed"
-    return table
+def files(files):
+    return partial(files, but=["handwave.json"])
 
 
 @pytest.fixture
@@ -85,32 +58,32 @@ def test_a_bare_board_names_gestures_after_a_deployment(make_board, three_gestur
         result.copied
     )
     assert result.notes == []
-    board.play(make_takes(["flick"], 1, seed=3), loop=True)
+    board.play(make_takes(["flick"], 1, seed=3, rest_s=0.1), loop=True, rest_s=1.5)
     hear(board, "flick")
 
 
-def test_only_what_changed_is_written(deployed, three_gestures, other_table):
+def test_only_what_changed_is_written(deployed, three_gestures, other_table, files):
     assert succeed(three_gestures, deployed).copied == []
     assert deployed.world.flash_operations == 0
     assert succeed(other_table, deployed).copied == ["/gestures.hwt"]
     assert files(deployed)["/gestures.hwt"] == digest(hwt.to_bytes(other_table))
 
 
-def test_stale_files_go_and_the_users_stay(deployed, three_gestures):
-    write(deployed, "/lib/theirs.py", "")
-    write(deployed, "/main.py", build.starter_program().decode() + "# edited\n")
+def test_stale_files_go_and_the_users_stay(deployed, three_gestures, files, put):
+    put(deployed, "/lib/theirs.py", "")
+    put(deployed, "/main.py", build.starter_program().decode() + "# edited\n")
     before = files(deployed)
-    write(deployed, "/lib/handwave/event.py", (build.SOURCE / "event.py").read_text())
+    put(deployed, "/lib/handwave/event.py", (build.SOURCE / "event.py").read_text())
     result = succeed(three_gestures, deployed)
     assert (result.copied, result.removed) == ([], ["/lib/handwave/event.py"])
     assert result.own_program
     assert files(deployed) == before
 
 
-def test_only_files_that_a_deployment_wrote_are_removed(deployed, three_gestures):
+def test_only_files_that_a_deployment_wrote_are_removed(deployed, three_gestures, files, put):
     theirs = {f"/lib/handwave/{name}": "mine" for name in ("notes.txt", "own.mpy", "errors.py")}
     for path, text in theirs.items():
-        write(deployed, path, text)
+        put(deployed, path, text)
     before = files(deployed)
     before["/lib/handwave/errors.py.old"] = before.pop("/lib/handwave/errors.py")
     with pytest.MonkeyPatch.context() as patch:
@@ -121,25 +94,26 @@ def test_only_files_that_a_deployment_wrote_are_removed(deployed, three_gestures
     assert files(deployed) == before
 
 
-def test_the_first_release_left_no_manifest_and_is_replaced_whole(deployed, three_gestures, ask):
+def test_the_first_release_left_no_manifest_and_is_replaced_whole(
+    deployed, three_gestures, ask, files
+):
     before = files(deployed)
     ask(deployed, "os.rename", "/lib/handwave/deployed.txt", "/lib/handwave/linked.mpy")
     assert succeed(three_gestures, deployed).removed == ["/lib/handwave/linked.mpy"]
     assert files(deployed) == before
 
 
-def test_a_folder_named_handwave_is_the_users(board, three_gestures):
+def test_a_folder_named_handwave_is_the_users(board, three_gestures, files, put, ask):
     for name in "errors.py", "errors.mpy", "pending.hwt":
-        write(board, f"/handwave/{name}", "mine")
+        put(board, f"/handwave/{name}", "mine")
     before = files(board)
     assert "/handwave on the board" in deploy(three_gestures, [board.port])[0].error
-    with connect(board.port) as remote:
-        remote.call("hw_install.tidy")  # as `record --to-flash` and `--fetch` do
+    ask(board, "hw_install.tidy")  # as `record --to-flash` and `--fetch` do
     assert files(board) == before
 
 
-def test_a_table_is_fetched_after_a_change_of_folder(deployed, three_gestures):
-    write(deployed, "/boot.py", "import os; os.chdir('/lib')")
+def test_a_table_is_fetched_after_a_change_of_folder(deployed, three_gestures, put):
+    put(deployed, "/boot.py", "import os; os.chdir('/lib')")
     assert hwt.to_bytes(fetch(deployed.port, "gestures.hwt").table) == three_gestures.read_bytes()
 
 
@@ -159,14 +133,12 @@ def test_a_table_without_gravity_is_refused(other_table):
 
 
 def test_a_table_that_changed_on_the_board_is_kept_and_can_be_fetched(
-    deployed, three_gestures, other_table, tmp_path
+    deployed, three_gestures, other_table, tmp_path, put
 ):
     def fetch(*arguments):
         return CliRunner().invoke(main, ["fetch", "--port", deployed.port, *map(str, arguments)])
 
-    with connect(deployed.port) as remote:
-        save = "lambda t: (f := open('gestures.hwt', 'wb'), f.write(bytes(t)), f.close())[1]"
-        remote.call(save, list(hwt.to_bytes(other_table)))
+    put(deployed, "/gestures.hwt", bytes(hwt.to_bytes(other_table)))
     result = succeed(three_gestures, deployed)
     assert f"handwave fetch {result.set_aside}" in result.notes[0]
     out = tmp_path / "out.hwt"
@@ -178,8 +150,8 @@ def test_a_table_that_changed_on_the_board_is_kept_and_can_be_fetched(
     assert succeed(other_table, deployed).set_aside is None
 
 
-def test_a_program_named_handwave_is_pointed_out(board, three_gestures):
-    write(board, "/handwave.py", "")
+def test_a_program_named_handwave_is_pointed_out(board, three_gestures, files, put):
+    put(board, "/handwave.py", "")
     assert "/handwave.py" in deploy(three_gestures, [board.port])[0].error
     assert list(files(board)) == ["/handwave.py"]
 
@@ -197,9 +169,8 @@ def test_each_board_gets_a_result(make_board, three_gestures):
     assert "1 of 3 boards failed" in result.stderr
 
 
-def test_a_full_flash_changes_nothing(deployed, other_table, next_version):
-    with connect(deployed.port) as remote:
-        remote.call(FILL, 10)
+def test_a_full_flash_changes_nothing(deployed, other_table, next_version, files, fill_flash):
+    fill_flash(deployed, 10)
     before = files(deployed)
     [result] = deploy(other_table, [deployed.port])
     assert re.search(r"is full. It has \d\d kB free, and needs \d{3} kB", result.error)
@@ -207,7 +178,9 @@ def test_a_full_flash_changes_nothing(deployed, other_table, next_version):
     assert files(deployed) == before
 
 
-def test_a_table_too_large_for_the_ram_changes_nothing(make_board, deployed_flash, other_table):
+def test_a_table_too_large_for_the_ram_changes_nothing(
+    make_board, deployed_flash, other_table, files
+):
     board = make_board(flash=deployed_flash, heap="180K")
     other_table.one_shot = Templates(1024)
     before = files(board)
@@ -215,13 +188,13 @@ def test_a_table_too_large_for_the_ram_changes_nothing(make_board, deployed_flas
     assert files(board) == before
 
 
-def test_unusable_pins_change_nothing(deployed, other_table):
+def test_unusable_pins_change_nothing(deployed, other_table, files):
     before = files(deployed)
     assert "flash memory" in deploy(other_table, [deployed.port], scl=6)[0].error
     assert files(deployed) == before
 
 
-def test_a_damaged_copy_is_never_put_to_use(deployed, other_table, monkeypatch):
+def test_a_damaged_copy_is_never_put_to_use(deployed, other_table, monkeypatch, files):
     before = files(deployed)
     whole = transfer.pieces
     monkeypatch.setattr(transfer, "pieces", lambda data: whole(data[:-1]))
@@ -231,7 +204,7 @@ def test_a_damaged_copy_is_never_put_to_use(deployed, other_table, monkeypatch):
 
 @pytest.mark.parametrize("new_firmware", [False, True])
 def test_a_power_cut_at_any_operation_leaves_the_old_or_the_new(
-    make_board, deployed_flash, other_table, tmp_path, request, new_firmware
+    make_board, deployed_flash, other_table, tmp_path, request, new_firmware, files
 ):
     def firmware_and_table(found):
         package = {p.removeprefix("/lib/handwave/"): d for p, d in found.items() if "/lib/" in p}

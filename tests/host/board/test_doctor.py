@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from handwave_host import Notes, record_to_flash
 from handwave_host.board.connection import Connection, System, connect
-from handwave_host.board.doctor import doctor, micropython, readings
+from handwave_host.board.doctor import doctor, micropython
 from handwave_host.board.doctor.hardware import drivers
 from handwave_host.board.repl import NoPrompt
 from handwave_host.cli import main
@@ -36,13 +36,12 @@ def test_it_finds_the_pins_on_a_bare_board_and_leaves_only_those(make_board):
         }
 
 
-def test_motion_is_a_note_and_the_program_restarts(make_board, deployed_flash):
-    board = make_board(flash=deployed_flash)
-    board.play(make_takes([Ongoing("shake", 5)], 1, rest_s=0), loop=True, rest_s=0)
-    result = CliRunner().invoke(main, ["doctor", "--port", board.port])
+def test_motion_is_a_note_and_the_program_restarts(deployed):
+    deployed.play(make_takes([Ongoing("shake", 5)], 1, rest_s=0), loop=True, rest_s=0)
+    result = CliRunner().invoke(main, ["doctor", "--port", deployed.port])
     assert result.exit_code == 0
     assert "The sensor moved" in result.stdout
-    assert board.hard_resets == 1
+    assert deployed.hard_resets == 1
 
 
 @pytest.mark.parametrize(
@@ -55,8 +54,7 @@ def test_motion_is_a_note_and_the_program_restarts(make_board, deployed_flash):
         ({"noise": 0}, "noise", "never change"),
     ],
 )
-def test_each_failure_says_what_to_do(make_board, monkeypatch, fault, check, words):
-    monkeypatch.setattr(readings, "MEASURE_MS", 700)
+def test_each_failure_says_what_to_do(make_board, fault, check, words):
     failure = findings(make_board(**fault))[check]
     assert failure.status == "failed"
     assert words in failure.text

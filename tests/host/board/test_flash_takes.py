@@ -20,10 +20,10 @@ PROGRAM = "print('mine')\r\n"
 
 
 def test_takes_outlive_a_power_cut_and_a_broken_fetch(
-    board, three_gestures, ask, hear, until, tmp_path
+    board, three_gestures, ask, hear, until, tmp_path, put
 ):
     out = tmp_path / "takes.csv"
-    ask(board, "lambda t: (f := open('main.py', 'w'), f.write(t), f.close())[1]", PROGRAM)
+    put(board, "/main.py", PROGRAM)
     record_to_flash(Notes(LABEL, "ana"), port=board.port)
     board.play(make_takes(["flick"], 1, seed=3, rest_s=0.1), loop=True, rest_s=1)
     hear(board, "Recorded 1")
@@ -43,15 +43,11 @@ def test_takes_outlive_a_power_cut_and_a_broken_fetch(
     assert found == [["main.py"], PROGRAM]
 
 
-def test_a_full_flash_keeps_what_it_has_in_the_tables_axes(board, ask, hear, tmp_path):
+def test_a_full_flash_keeps_what_it_has_in_the_tables_axes(board, ask, hear, tmp_path, fill_flash):
     set_mounting("+x-y-z", board.port)
     record_to_flash(Notes("background"), 0.3, port=board.port)
     hear(board, "Recorded 1")
-    ask(
-        board,
-        "lambda: (f := open('big', 'w'), "
-        "[f.write(bytes(4088)) for _ in range(os.statvfs('/')[3] - 7)], f.close())[2]",
-    )
+    fill_flash(board, 7)
     hear(board, "flash is full")
     said = []
     [take] = fetch_takes(tmp_path / "takes.csv", port=board.port, say=said.append)
@@ -62,17 +58,16 @@ def test_a_full_flash_keeps_what_it_has_in_the_tables_axes(board, ask, hear, tmp
 
 
 def test_a_deployment_ends_the_recording_and_leaves_the_takes(
-    make_board, deployed_flash, three_gestures, hear, tmp_path
+    three_gestures, hear, tmp_path, deployed
 ):
-    board = make_board(flash=deployed_flash)
-    record_to_flash(Notes(), 0.1, port=board.port)
-    hear(board, "Recorded 1")
-    [result] = deploy(three_gestures, [board.port])
+    record_to_flash(Notes(), 0.1, port=deployed.port)
+    hear(deployed, "Recorded 1")
+    [result] = deploy(three_gestures, [deployed.port])
     assert (result.own_program, result.copied) == (False, [])
     assert "record --fetch" in result.notes[0]
-    assert len(fetch_takes(tmp_path / "takes.csv", port=board.port)) == 1
+    assert len(fetch_takes(tmp_path / "takes.csv", port=deployed.port)) == 1
     with pytest.raises(HandwaveError, match="holds no takes"):
-        fetch_takes(tmp_path / "takes.csv", port=board.port)
+        fetch_takes(tmp_path / "takes.csv", port=deployed.port)
 
 
 def test_takes_share_one_file_and_those_of_the_first_release_are_fetched_too(

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from handwave.errors import HandwaveError
-from handwave_host.board import program, repl
-from handwave_host.board.deploy import deploy
+from handwave.table import hwt
+from handwave_host.board import repl
 from handwave_host.board.monitor import Notice, monitor
 from handwave_host.cli import main
 from handwave_host.sim.gestures import make_takes
@@ -17,67 +17,61 @@ LABEL = "a \"b\", 'c'\r\n\x04\x1b[2J ü 円 🪄"
 
 
 def test_events_and_refusals_pass_whole_and_the_program_restarts(
-    make_board, deployed_flash, three_gestures, mpremote, hear, tmp_path, monkeypatch
+    three_gestures, hear, deployed, put
 ):
-    monkeypatch.setattr(program, "STARTUP_S", 0)
-    board = make_board(flash=deployed_flash)
     table = load_table(three_gestures)
     table.labels[table.labels.index("flick")] = LABEL
-    (tmp_path / "main.py").write_text("import time\nwhile True: print('mine'); time.sleep(0.1)")
-    mpremote(board, "cp", tmp_path / "main.py", ":")
-    deploy(table, [board.port])
-    with closing(monitor(board.port, seconds=20)) as items:
+    put(deployed, "/gestures.hwt", bytes(hwt.to_bytes(table)))
+    put(deployed, "/main.py", "print('mine')")
+    with closing(monitor(deployed.port, seconds=60)) as items:
         assert next(items).listening
-        board.play(make_takes(["flick", "star"], 1, seed=3), rest_s=1)
+        deployed.play(make_takes(["flick", "star"], 1, seed=3, rest_s=0.1), rest_s=1)
         accepted, refused = next(items), next(items)
     assert accepted["label"] == LABEL
     assert accepted["distance"] <= accepted["limit"]
     assert refused["label"] is None
     assert refused["nearest"] in table.labels
     assert refused["reason"]
-    hear(board, "mine")
+    hear(deployed, "mine")
 
 
-def test_it_follows_the_sensor_and_the_board_through_faults(make_board, deployed_flash):
-    board = make_board(flash=deployed_flash)
+def test_it_follows_the_sensor_and_the_board_through_faults(deployed):
     stop = threading.Event()
-    items = monitor(board.alias, seconds=60, stop=stop)
+    items = monitor(deployed.alias, seconds=60, stop=stop)
 
     def expect(words):
         assert any(words in item.text for item in items)
 
     expect("Listening")
-    board.world.unplugged = 116
+    deployed.world.unplugged = 116
     expect("Check the wiring")
-    board.world.unplugged = 0
+    deployed.world.unplugged = 0
     expect("is back")
-    board.reset()
+    deployed.reset()
     expect("Lost the board")
     expect("Listening")
-    board.unplug()
+    deployed.unplug()
     expect("Lost the board")
-    board.plug_in()
+    deployed.plug_in()
     expect("Listening")
     stop.set()
     assert list(items) == []
 
 
-def test_a_board_that_stays_away_is_a_failure(make_board, deployed_flash, monkeypatch):
+def test_a_board_that_stays_away_is_a_failure(monkeypatch, deployed):
     monkeypatch.setattr(repl, "RETURN_S", 0)
-    board = make_board(flash=deployed_flash)
-    items = monitor(board.alias, seconds=0.3)
+    items = monitor(deployed.alias, seconds=0.3)
     next(items)
-    board.unplug()
-    with pytest.raises(HandwaveError, match=board.alias):
+    deployed.unplug()
+    with pytest.raises(HandwaveError, match=deployed.alias):
         list(items)
 
 
-def test_another_version_of_the_firmware_is_pointed_out(make_board, deployed_flash, put):
-    board = make_board(flash=deployed_flash)
+def test_another_version_of_the_firmware_is_pointed_out(put, deployed):
     for outdated in False, True:
-        with closing(monitor(board.port)) as items:
+        with closing(monitor(deployed.port)) as items:
             assert ("another version" in next(items).text) == outdated
-        put(board, "/lib/handwave/deployed.txt", "# earlier")
+        put(deployed, "/lib/handwave/deployed.txt", "# earlier")
 
 
 def test_a_bare_board_is_told_to_deploy(board):

@@ -60,6 +60,8 @@ def test_an_oriented_board_records_and_recognises_in_the_tables_axes(make_board,
     found = orient("flick", port=board.port)
     assert (found.axes, found.before) == (axes, "+x+y+z")
     with closing(monitor(board.port, seconds=60)) as items:
+        assert next(items).listening
+        board.play(flick, loop=True, rest_s=1)
         assert any(item["label"] == "flick" for item in items if not isinstance(item, Notice))
     board.play(flick, rest_s=60)
     with closing(stream_samples(board.port)) as bursts:

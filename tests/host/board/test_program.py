@@ -7,20 +7,14 @@ import pytest
 from click.testing import CliRunner
 
 from handwave.errors import HandwaveError
-from handwave_host import load_table
 from handwave_host.board import ports, program
 from handwave_host.board.deploy import deploy
-from handwave_host.board.monitor import Notice, ProgramFailed, program_output
+from handwave_host.board.monitor import Notice, program_output
 from handwave_host.cli import main
 
 LOOP = "import time\nwhile True: print('>>> \\x1b[2J', 'mine'); time.sleep(0.05)\n"
 FAILING = "print('hello')\ndef go():\n    raise ValueError('no\\nway')\ngo()\n"
 READ_ALL = "lambda: {n: open(n).read() for n in os.listdir() if n[-3:] == '.py' or n[0] == 'p'}"
-
-
-@pytest.fixture
-def deployed(make_board, deployed_flash):
-    return make_board(flash=deployed_flash)
 
 
 @pytest.fixture
@@ -71,13 +65,16 @@ def test_one_that_cannot_start_is_a_failure_with_its_traceback(deployed, install
     assert "\nValueError: no\n" in shown.stderr
 
 
-def test_a_label_that_the_table_lacks_is_noted(install, deployed, three_gestures):
+def test_a_stalled_computer_does_not_miss_the_traceback(install, stall_often):
+    stall_often()
+    assert "ZeroDivisionError" in install("import time\ntime.sleep(0.4)\n1 / 0").error
+
+
+def test_a_label_that_the_table_lacks_is_noted(install, deployed, other_table):
     result = install("if 0 and gesture.label == 'cirlce': pass")
     assert result.error is None
     assert "no gesture 'cirlce'" in result.notes[0]
-    renamed = load_table(three_gestures)
-    renamed.labels[0] += "2"
-    [later] = deploy(renamed, [deployed.port])
+    [later] = deploy(other_table, [deployed.port])
     assert "no gesture 'cirlce'" in later.notes[0]
 
 
@@ -128,27 +125,22 @@ def test_a_running_program_is_shown_undisturbed_and_through_a_pulled_cable(board
     assert board.hard_resets == 1
 
 
-def test_a_program_that_is_not_running_is_started(board, mpremote, tmp_path):
-    (tmp_path / "main.py").write_text(FAILING)
-    mpremote(board, "cp", tmp_path / "main.py", ":")
-    with closing(program_output(board.port, seconds=60)) as items:
-        assert "hello" in items
-        assert "ValueError: no" in items
-        with pytest.raises(ProgramFailed):
-            list(items)
-
-
-def test_the_command_fails_with_a_program_that_does(board, put):
-    put(board, "/main.py", "import time\nprint('hi')\ntime.sleep(1)\n1 / 0")
+def test_a_program_that_is_not_running_is_started_and_its_failure_shown(board, put, hear):
+    put(board, "/main.py", FAILING)
+    hear(board, ">>> ")
     result = CliRunner().invoke(main, ["monitor", "--program", "--port", board.port])
     assert (result.exit_code, "has failed" in result.stderr) == (1, True)
-    assert "ZeroDivisionError" in result.stdout
+    first, *_, error, last = result.stdout.splitlines()
+    assert (first, error, last) == ("hello", "ValueError: no", "way")
 
 
-def test_a_program_that_ends_well_is_no_failure(board, put):
-    put(board, "/main.py", "print('bye')")
+def test_a_program_that_ends_well_is_no_failure_and_only_its_words_show(board, put, hear):
+    put(board, "/main.py", "print('MicroPython is fun\\n\\nbye', end='')")
+    hear(board, ">>> ")
+    ended = Notice("The program has ended.", listening=False)
     with closing(program_output(board.port, seconds=60)) as items:
-        assert Notice("The program has ended.", listening=False) in items
+        lines = [item for item in iter(items.__next__, ended) if isinstance(item, str)]
+    assert lines == ["MicroPython is fun", "", "bye"]
 
 
 def test_the_command_prints_only_json_or_safe_text(monkeypatch):

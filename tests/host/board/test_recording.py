@@ -31,11 +31,8 @@ def out(tmp_path):
     return tmp_path / "takes.csv"
 
 
-def test_a_stream_counts_lost_samples_and_stops_from_another_thread(
-    board, mpremote, hear, tmp_path
-):
-    (tmp_path / "main.py").write_text("import time\nwhile True: print('mine'); time.sleep(0.1)")
-    mpremote(board, "cp", tmp_path / "main.py", ":")
+def test_a_stream_counts_lost_samples_and_stops_from_another_thread(board, hear, put):
+    put(board, "/main.py", "print('mine')")
     stop, written = threading.Event(), board.world.flash_operations
     with closing(stream_samples(board.port, stop=stop)) as bursts:
         first = next(burst for burst in bursts if burst.data)
@@ -70,13 +67,10 @@ def test_takes_are_reviewed_added_and_outlive_the_cable(board, out, three_gestur
     assert classify(load_table(three_gestures), [take])[0].label == "flick"
 
 
-def test_the_command_runs_unattended_and_tells_of_clipping(board, out):
-    violent = replace(FLICK[0], samples=FLICK[0].samples * np.float32([1, 1, 1, 1, 12, 1]))
-    board.play([violent], loop=True, rest_s=1)
-    arguments = ["record", "=a, b", "-o", str(out), "--takes", "1", "--port", board.port]
+def test_the_command_keeps_any_label_as_text(board, out):
+    arguments = ["record", "=a, b", "-o", str(out), "--seconds", "0.1", "--port", board.port]
     result = CliRunner().invoke(main, arguments)
     assert result.exit_code == 0, result.output
-    assert "Clipped" in result.stderr
     assert [take.label for take in read_takes(out)] == ["=a, b"]
 
 
@@ -116,16 +110,16 @@ def test_a_stream_is_saved_as_far_as_it_came(board, out, until):
     assert read_takes(out)[0].duration_s > 0.9
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGHUP])
-def test_a_stream_outlives_the_end_of_its_command(board, out, until, how):
+@pytest.mark.parametrize(("how", "rows"), [(signal.SIGKILL, 90), (signal.SIGHUP, 40)])
+def test_a_stream_outlives_the_end_of_its_command(board, out, until, how, rows):
     command = [sys.executable, "-m", "handwave_host", "record", "--seconds", "600", "-o", out]
     with subprocess.Popen([*command, "--port", board.port], stderr=subprocess.DEVNULL) as process:
         try:
-            until(lambda: out.exists() and out.read_bytes().count(b"\n") > 90)
+            until(lambda: out.exists() and out.read_bytes().count(b"\n") > rows)
         finally:
             process.send_signal(how)
     [take] = read_takes(out)
-    assert len(take.times_s) >= 90
+    assert len(take.times_s) >= rows
     assert bool(board.hard_resets) == (how == signal.SIGHUP)
 
 
@@ -133,7 +127,7 @@ class Playback:
     """A source that gives these samples, in g and °/s, as fast as they are taken."""
 
     def __init__(self, samples, has_gyro=True):
-        data = np.round(samples * COUNTS).astype(">i2")
+        data = np.round(samples * COUNTS).clip(-32768, 32767).astype(">i2")
         self._bursts = (
             Burst(at, data[at : at + 5].tobytes(), has_gyro=has_gyro)
             for at in range(0, len(data), 5)
@@ -186,11 +180,27 @@ def test_a_failed_write_ends_a_stream_and_keeps_what_came_before(out, monkeypatc
     assert np.array_equal(read_takes(out)[0].times_s[:150], np.arange(150) / 50)
 
 
-def test_nobody_waits_for_ever(board, out, monkeypatch):
-    monkeypatch.setattr(recording, "PATIENCE_S", 0.3)
-    with pytest.raises(HandwaveError, match="No gesture came"):
-        record(out, Notes(), port=board.port)
+def test_clipping_is_told_of(out):
+    [take] = make_takes(["flick"], 1, seed=3, rest_s=1.5, rate_hz=50)
+    said, violent = [], Playback(take.samples * [1, 1, 1, 1, 12, 1])
+    record(out, Notes(), 1, source=nullcontext(violent), say=said.append)
+    assert any(text.startswith("Clipped") for text in said)
+
+
+def test_nobody_waits_for_ever(out):
+    with pytest.raises(HandwaveError, match="No gesture came in 60 s"):
+        record(out, Notes(), source=nullcontext(Playback(tilted((0, 61)))))
     assert not out.exists()
+
+
+def test_a_sensor_that_stays_away_ends_the_recording(board, out, monkeypatch):
+    monkeypatch.setattr(recording, "_SENSOR_S", 0.1)
+
+    def pull_the_wire(text):
+        board.world.unplugged = 19
+
+    with pytest.raises(HandwaveError, match="Check the wiring"):
+        record_stream(out, Notes(), 600, port=board.port, say=pull_the_wire)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from handwave.errors import HandwaveError
-from handwave_host.board.connection import connect
 from handwave_host.board.deploy import deploy
 from handwave_host.board.doctor import doctor, driver, readings
 from handwave_host.board.doctor.axes import judge_axes
@@ -73,16 +72,14 @@ def test_a_driver_that_fails_is_refused_and_the_old_one_stays(board, file):
     assert first_burst(board).samples[0, 0] == 1
 
 
-def test_a_deployed_board_names_gestures_through_a_driver(
-    make_board, deployed_flash, three_gestures, file
-):
-    board = make_board(flash=deployed_flash)
-    [result] = deploy(three_gestures, [board.port], sensor=file(ON_THE_BUS))
+def test_a_deployed_board_names_gestures_through_a_driver(three_gestures, file, deployed):
+    [result] = deploy(three_gestures, [deployed.port], sensor=file(ON_THE_BUS))
     assert (result.error, result.notes) == (None, [])
-    board.play(make_takes(["flick"], 1, seed=3), loop=True)
-    with closing(monitor(board.port, seconds=60)) as items:
+    with closing(monitor(deployed.port, seconds=60)) as items:
+        assert next(items).listening
+        deployed.play(make_takes(["flick"], 1, seed=3, rest_s=0.1), loop=True, rest_s=1)
         assert any(isinstance(item, dict) and item["label"] == "flick" for item in items)
-    assert not board.world.registers[0x23]  # the firmware's own driver would fill the FIFO
+    assert not deployed.world.registers[0x23]  # the firmware's own driver would fill the FIFO
 
 
 @pytest.mark.parametrize(
@@ -98,15 +95,16 @@ def test_a_deployed_board_names_gestures_through_a_driver(
         ("time.sleep_ms(30); return n(), n(), 1", "rate", "failed", "read() takes"),
     ],
 )
-def test_the_doctor_checks_rate_and_units(board, file, monkeypatch, body, check, status, words):
+def test_the_doctor_checks_rate_and_units(
+    board, file, monkeypatch, body, check, status, words, ask
+):
     monkeypatch.setattr(readings, "MEASURE_MS", 200)
     monkeypatch.setattr(driver, "BEGIN_S", 0.1)
     source = f"import random, time\nn = lambda: random.random() / 99\ndef read(): {body}"
     last = doctor(board.port, sensor=file(source))[-1]
     assert (last.name, last.status) == (check, status)
     assert words in last.text
-    with connect(board.port) as remote:
-        assert remote.call("hw_files.exists", DRIVER_PATH) == (status != "failed")
+    assert ask(board, "hw_files.exists", DRIVER_PATH) == (status != "failed")
 
 
 def test_the_doctor_judges_the_new_driver_and_keeps_the_old_if_it_fails(board, file):

@@ -38,7 +38,7 @@ def printed(line, scale=1, first=0, length=None):
 
 
 @contextmanager
-def sketch(line, scale=1, start="", per_step=12, end="\r\n"):
+def sketch(line, scale=1, start="", per_step=24, end="\r\n"):
     """A port on which samples come several times faster than life, unless `per_step` is 2."""
     master, slave = os.openpty()
     tty.setraw(slave)
@@ -64,6 +64,12 @@ def sketch(line, scale=1, start="", per_step=12, end="\r\n"):
         stop.set()
         player.join()
         os.close(slave)
+
+
+@pytest.fixture(autouse=True)
+def brief_study(monkeypatch):
+    monkeypatch.setattr(serial_lines, "_STUDY_EVERY_S", 0.1)
+    monkeypatch.setattr(serial_lines, "_MEASURED_S", 0.5)
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +123,7 @@ def test_a_given_rate_is_held_against_the_lines():
         serial_sensor(port, Claims(rate_hz=400), say=said.append) as sensor,
     ):
         assert sensor.rate_hz == 400
+    assert said[1:] == sensor.summary
     assert "samples come a second; check it" in said[-1]
 
 
@@ -132,7 +139,7 @@ def test_the_rate_ignores_a_backlog_messages_and_a_pause():
     text = "".join(text for _, text in heard)
     lines = np.flatnonzero([row != "ok" for row in text.splitlines()]) + 1
     assert measured_rate(heard, lines) == pytest.approx(60, rel=0.01)
-    assert measured_rate(heard[:12], lines) == 0
+    assert measured_rate(heard[:6], lines) == 0
 
 
 @pytest.mark.parametrize("rate_hz", [9, 62.5, 400])
