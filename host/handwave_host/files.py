@@ -42,6 +42,7 @@ class Batch:
 
     @contextmanager
     def open(self, path: PathLike) -> Iterator[BinaryIO]:
+        _refuse_other_than_file(path)
         target = Path(path).resolve()
         scratch = target.with_name(f".{uuid.uuid4().hex}.part")
         with writing(path), scratch.open("xb") as out:
@@ -98,6 +99,7 @@ def check_output(output: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuses, before any work is done for it, an output that is an input or cannot be written."""
     if Path(output).exists() and any(Path(p).exists() and Path(p).samefile(output) for p in inputs):
         raise HandwaveError(f"{output} is one of the inputs. Choose another name for the output.")
+    _refuse_other_than_file(output)
     with writing(output):
         TemporaryFile(dir=Path(output).resolve().parent).close()
 
@@ -117,3 +119,11 @@ def writing(path: PathLike) -> Iterator[None]:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         cure = "Free some space, and try again." if is_full else "Choose another folder for it."
         raise HandwaveError(f"Cannot write {path}: {error.strerror or error}. {cure}") from error
+
+
+def _refuse_other_than_file(path: PathLike) -> None:
+    """A new file would take the place of a pipe or a device, and not be written into it."""
+    with writing(path):
+        if Path(path).exists() and not Path(path).is_file():
+            what = "a folder" if Path(path).is_dir() else "a pipe or a device"
+            raise HandwaveError(f"{path} is {what}. Name a file to write.")

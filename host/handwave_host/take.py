@@ -92,6 +92,8 @@ class Take:
                     f"A take's {note} must be text, not {reprlib.repr(value)}. Convert it with "
                     "str(), or make the takes with takes_from_arrays."
                 )
+            if not value.isascii():  # a file's name may hold bytes that no CSV could store
+                vars(self)[note] = value.encode(errors="backslashreplace").decode()
         times_s, samples = _checked(self.origin or f"Take {self.name}", self.times_s, self.samples)
         label, kind = tidy(self.label), kind_named(self.kind)
         vars(self).update(times_s=times_s, samples=samples, label=label, kind=kind)

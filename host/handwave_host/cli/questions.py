@@ -22,7 +22,7 @@ _COMMANDS = {
     "q": "stop",
 }
 _KEYS = "1234567890" + ascii_lowercase + ascii_uppercase
-_TALLEST = 18
+_TALLEST, _WIDEST = 18, 100  # the picture, in characters
 
 
 class Questions:
@@ -57,10 +57,10 @@ class Questions:
                     return True
                 case "u":
                     self._notice = "There is nothing to undo."
-                case "n" if self._answer(labeller, take, _typed()):
-                    return True
-                case _ if self._answer(labeller, take, (keys | {"b": BACKGROUND}).get(key, "")):
-                    return True
+                case _:
+                    label = _typed() if key == "n" else (keys | {"b": BACKGROUND}).get(key, "")
+                    if self._answer(labeller, take, label):
+                        return True
 
     def _answer(self, labeller: Labeller, take: Take, label: str) -> bool:
         if not label:
@@ -79,16 +79,16 @@ class Questions:
         if not self._notice and labeller.decisions:
             last, label = next(reversed(labeller.decisions.items()))
             self._notice = f"Last: {last.name} is {label or 'skipped'}."
-        above = [f"{title}   {tally(labeller)}", _when(take), ""]
+        above = [f"{title}   {tally(labeller)}", _caption(take), ""]
         below = ["", *_menu(keys, width), *_menu(_COMMANDS, width), shown(self._notice)]
         room = min(_TALLEST, height - len(above) - len(below) - 1)
-        picture = draw_take(take, self._grip, self._mirrored, min(width - 1, 100), room)
+        picture = draw_take(take, self._grip, self._mirrored, min(width - 1, _WIDEST), room)
         return "\n".join([*above, picture, *below])
 
 
 def tally(labeller: Labeller) -> str:
     counts = labeller.counts()
-    sources = SOURCES if counts[GIVEN] else SOURCES[1:]
+    sources = [source for source in SOURCES if source != GIVEN or counts[GIVEN]]
     return ", ".join(f"{counts[s]:,} {'deferred' if s == DEFERRED else s}" for s in sources)
 
 
@@ -113,7 +113,8 @@ def _typed() -> str:
     return str(click.prompt("Name (nothing to go back)", "", show_default=False, err=True)).strip()
 
 
-def _when(take: Take) -> str:
+def _caption(take: Take) -> str:
+    """Such as `s#2 (ana, mon): 1.2 s at 0:07.5`."""
     who = ", ".join(filter(None, [take.user, take.session]))
     minutes, seconds = divmod(round(float(take.times_s[0]), 1), 60)
     at = f" at {minutes:.0f}:{seconds:04.1f}" if minutes or seconds or "#" in take.name else ""

@@ -37,20 +37,19 @@ def refuse_count(what: str, takes: int) -> None:
 
 
 def named_apart(takes: Collection[Take], used: Iterable[str] = ()) -> list[Take]:
-    """The takes under distinct names: a second `t1` becomes `t1 (2)`."""
+    """The takes under distinct names: a second `t1` becomes `t1 (2)`, and an empty name `take`."""
     seen = set(used)
     reserved = seen | {take.name for take in takes}
     copies: dict[str, int] = {}
     result = []
     for take in takes:
-        name = take.name
+        name = take.name or "take"  # in a file, rows without a name continue the take above
         if name in seen:
             stem = re.sub(r" \(\d+\)$", "", name)
             while name in reserved:
                 copies[stem] = copies.get(stem, 1) + 1
                 name = f"{stem} ({copies[stem]})"
-            reserved.add(name)
-            take = replace(take, name=name)
         seen.add(name)
-        result.append(take)
+        reserved.add(name)
+        result.append(take if name == take.name else replace(take, name=name))
     return result

@@ -84,7 +84,7 @@ def find_files(sources: Sources, suffixes: Collection[str] = (".csv",)) -> list[
         found = sorted(walk(source, suffixes)) if source.is_dir() else [source]
         if not found:
             raise HandwaveError(
-                f"{source} holds no {' or '.join(suffixes)} file. Name a folder of recordings."
+                f"{source} holds no {', '.join(suffixes)} file. Name a folder of recordings."
             )
         for path in found:
             files.setdefault(path.resolve(), path)

@@ -150,6 +150,16 @@ def test_any_name_and_label_come_back_unchanged(tmp_path_factory, text):
     assert facts(read_takes(path)) == facts(takes)
 
 
+def test_a_take_without_a_name_does_not_join_the_one_above(tmp_path):
+    write_takes(tmp_path / "o.csv", [take("a"), take(""), take("take"), take("")])
+    assert [t.name for t in read_takes(tmp_path)] == ["a", "take", "take (2)", "take (3)"]
+
+
+def test_text_that_is_not_unicode_is_spelled_out(tmp_path):
+    write_takes(tmp_path / "o.csv", [take("c\udcedrculo.1", label="c\udcedrculo")])
+    assert [t.label for t in read_takes(tmp_path)] == ["c\\udcedrculo"]
+
+
 def test_only_formulas_are_marked_as_text(tmp_path):
     labels = ["=1+1", "@x", "-x", "-1", "+", "it's", "a-b"]
     write_takes(tmp_path / "o.csv", [take(x, label=x) for x in labels], label_source=True)

@@ -89,6 +89,16 @@ def test_a_step_that_a_kill_cut_short_can_be_undone(library, monkeypatch, rename
     assert [(take.id, take.label) for take in read_takes(library.root)] == before
 
 
+@pytest.mark.parametrize(("make", "message"), [(os.mkfifo, "is a pipe"), (os.mkdir, "is a folder")])
+def test_an_output_that_is_no_file_is_not_replaced(library, make, message):
+    make(output := library.root / "out")
+    with pytest.raises(HandwaveError, match=message):
+        write_takes(output, TAKES)
+    with pytest.raises(HandwaveError, match=message):
+        import_recordings(library.root / "a.csv", output)
+    assert not output.is_file()
+
+
 def test_of_several_commands_that_write_one_file_none_is_lost(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda take: replace_takes(tmp_path / "out.csv", [take]), TAKES))

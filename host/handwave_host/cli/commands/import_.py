@@ -51,11 +51,8 @@ def command(sources: tuple[Path, ...], output: Path, to: str, **claims: Any) -> 
         check_free(output)
         imported = import_recordings(sources, **claims)
         write_edge_impulse(output, imported.takes)
-    elif output.is_dir():
-        raise click.ClickException(shown(f"{output} is a folder. Name a CSV file to write."))
     else:
         imported = import_recordings(sources, output, **claims)
     click.echo(imported.summary())
-    click.echo(f"Wrote {counted(len(imported.takes), 'take')} to {output}.")
-    for note in imported.kept:
-        click.echo(note)
+    for line in f"Wrote {counted(len(imported.takes), 'take')} to {output}.", *imported.kept:
+        click.echo(shown(line))

@@ -1,10 +1,16 @@
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from handwave_host.cli import options
 from handwave_host.text import counted, listed, shown
+
+if TYPE_CHECKING:
+    from handwave_host.label_files import LabelledFile
+
+_MANY_DEFERRED = 0.2  # of the takes; so many may well hide another gesture
 
 
 @click.command()
@@ -44,7 +50,7 @@ def command(
     Example:
       handwave label unlabelled.csv --budget 20 -o labelled.csv
     """
-    from handwave_host.cli.questions import Questions, tally
+    from handwave_host.cli.questions import Questions
     from handwave_host.label_files import label
     from handwave_host.recordings import Answers
 
@@ -54,6 +60,12 @@ def command(
         if not answers and Answers(output).steps():
             click.echo("\nYour answers are saved. Run the same command to go on.", err=True)
         raise
+    click.echo("\n".join(map(shown, _summary(done, output))))
+
+
+def _summary(done: "LabelledFile", output: Path) -> list[str]:
+    from handwave_host.cli.questions import tally
+
     labeller = done.labeller
     sizes = Counter(label for label, _ in labeller.labels().values())
     deferred = sizes.pop("", 0) - sum(not take.label for take in labeller.unusable)
@@ -67,7 +79,7 @@ def command(
     if outvoted := labeller.outvoted():
         names = listed([take.name for take in outvoted], 10)
         lines.append(f"Labelled otherwise than their look-alikes, so worth a check: {names}.")
-    if deferred > len(labeller.takes) / 5:
-        more = "with a larger --budget" if labeller.answered == budget else "and go on"
+    if deferred > _MANY_DEFERRED * len(labeller.takes):
+        more = "with a larger --budget" if labeller.answered == labeller.budget else "and go on"
         lines.append(f"The deferred takes may hold more gestures. Run this again {more}.")
-    click.echo("\n".join(map(shown, lines)))
+    return lines

@@ -45,9 +45,10 @@ def import_recordings(
     nothing is written.
     """
     claims = Claims(label, label_from, rate_hz, accel_unit, gyro_unit, axes)
-    files = on_disk(sources)
+    named = as_paths(sources)
+    files = on_disk(named)
     if output is not None:
-        files = _without_earlier_output(files, Path(output), as_paths(sources))
+        files = _without_earlier_output(files, Path(output), named)
         check_output(output, files)
     for path in files:
         fold_edits(path)
