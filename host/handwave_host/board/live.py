@@ -25,9 +25,8 @@ from handwave_host.board.connection import Connection, connect
 from handwave_host.board.prompts import Say, unheard
 from handwave_host.board.sensor_choice import SensorChoice
 from handwave_host.files import PathLike
-from handwave_host.learn.sampling import COUNTS
 from handwave_host.numeric import Floats
-from handwave_host.take import Take
+from handwave_host.take import COUNTS, Take
 
 _CLIPPED = 32700  # counts, which is the end of the range but for rounding
 

@@ -10,10 +10,7 @@ from handwave.oneshot.features import MIN_MOTION, MIN_SAMPLES, ONE_G
 from handwave.table import MAX_SAMPLES, Table
 from handwave_host.learn.twins.stream import motion_of
 from handwave_host.numeric import Floats
-from handwave_host.take import Take, remembered
-
-COUNTS = np.array([ONE_G] * 3 + [16.4] * 3)
-"""For each g and each °/s, at the table's ranges."""
+from handwave_host.take import COUNTS, Take, remembered
 
 _PAUSE = 14  # samples under an eighth of the peak, after which the board has ended a gesture
 _TO_REST = 5  # samples

@@ -2,11 +2,11 @@
 
 ECHO = """
 import espnow, network
-network.WLAN().active(True)
+network.WLAN(network.WLAN.IF_STA).active(True)
 radio = espnow.ESPNow()
 radio.active(True)
 print("listening")
-sender, message = radio.recv(-1)
+sender, message = radio.irecv(-1)
 radio.add_peer(sender)
 radio.send(sender, message + b"!")
 """

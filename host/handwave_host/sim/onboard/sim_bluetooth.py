@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from sim_rig import Rig
 
+FLAG_READ, FLAG_WRITE_NO_RESPONSE, FLAG_WRITE, FLAG_NOTIFY, FLAG_INDICATE = 2, 4, 8, 16, 32
+
 _ENOMEM, _EBUSY, _ENODEV, _EINVAL, _ENOTCONN = 12, 16, 19, 22, 128
 _ADVERTISEMENT_BYTES = 31
 _FIRST_HANDLE = 16  # after the stack's own services
@@ -27,19 +29,31 @@ def BLE() -> "Radio":
 
 
 class UUID:
-    """Only one of 16 bits, as all of a keyboard's are."""
+    def __init__(self, value: "int | str | bytes") -> None:
+        if isinstance(value, int):
+            if not 0 <= value <= 0xFFFF:
+                raise ValueError("invalid UUID")
+            value = value.to_bytes(2, "little")
+        elif isinstance(value, str):
+            value = bytes(reversed(bytes.fromhex(value.replace("-", ""))))
+        self.value = bytes(value)
 
-    def __init__(self, value: int) -> None:
-        if not 0 <= value <= 0xFFFF:
-            raise ValueError("invalid UUID")
-        self.value = value
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, UUID) and other.value == self.value
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __iter__(self) -> "Any":
+        return iter(self.value)
 
 
 class Attribute:
     """A characteristic, or a descriptor of the characteristic `owner`."""
 
     def __init__(self, service: UUID, uuid: UUID, flags: int, owner: "int | None") -> None:
-        self.service, self.uuid = service.value, uuid.value
+        self.service = int.from_bytes(service.value, "little")
+        self.uuid = int.from_bytes(uuid.value, "little")
         self.flags, self.owner = flags, owner
         self.value = b""
 
@@ -110,15 +124,21 @@ class Radio:
             own = []
             for uuid, flags, *descriptors in characteristics:
                 own.append(owner := self._add(Attribute(service, uuid, flags, None)))
-                for descriptor, its_flags in descriptors[0] if descriptors else ():
-                    own.append(self._add(Attribute(service, descriptor, its_flags, owner)))
+                for uuid, flags in descriptors[0] if descriptors else ():
+                    own.append(self._add(Attribute(service, uuid, flags, owner)))
             handles.append(tuple(own))
         return tuple(handles)
+
+    def gatts_read(self, handle: int) -> bytes:
+        return self._attribute(handle).value
 
     def gatts_write(self, handle: int, data: bytes, send_update: bool = False) -> None:
         self._attribute(handle).value = bytes(data)
         if send_update and self._computer.subscribed:
             self._computer.notified(handle, bytes(data))
+
+    def gatts_set_buffer(self, handle: int, length: int, append: bool = False) -> None:
+        self._attribute(handle)
 
     def gatts_notify(self, link: int, handle: int, data: "bytes | None" = None) -> None:
         value = self._attribute(handle).value if data is None else data
