@@ -12,6 +12,7 @@ from handwave_host.plausibility import FAST, HEAVY, LIGHT, SLOW, odd_takes
 from handwave_host.sim.gestures import GESTURES, make_takes
 
 TAKES = make_takes(["circle", "zigzag", "check"], 4)
+EVERY_GESTURE = make_takes(list(GESTURES), 1)
 SECONDS = np.arange(100) / 50
 WAVE = np.sin(2 * np.pi * 2 * SECONDS)
 
@@ -35,7 +36,7 @@ def test_a_hands_motion_is_never_odd(every, axes, gravity):
             times_s=take.times_s[::every],
             samples=(take.samples - (not gravity) * take.samples[0])[::every, :axes],
         )
-        for take in make_takes(list(GESTURES), 1)
+        for take in EVERY_GESTURE
     ]
     assert not odd_takes(takes)
 
@@ -78,10 +79,11 @@ def test_the_edges(take, oddity):
         ({"accel": 0.25}, LIGHT),
     ],
 )
-@pytest.mark.parametrize("work", [train, evaluate, Labeller])
-def test_wrong_units_are_refused_with_the_cure(scale, oddity, work):
-    with pytest.raises(HandwaveError, match=f"{oddity.reason}.*{oddity.option} {oddity.unit} "):
-        work(scaled(TAKES, **scale))
+def test_wrong_units_are_refused_with_the_cure(scale, oddity):
+    takes = scaled(TAKES, **scale)
+    for work in train, evaluate, Labeller:
+        with pytest.raises(HandwaveError, match=f"{oddity.reason}.*{oddity.option} {oddity.unit} "):
+            work(takes)
 
 
 def test_a_take_that_shows_nothing_goes_with_its_own_file():

@@ -3,7 +3,6 @@
 import os
 import random
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,8 +11,8 @@ from handwave.errors import HandwaveError
 from handwave_host.recordings import append_takes, read_answers, read_takes
 from handwave_host.recordings.importing import Claims, import_recordings
 from handwave_host.recordings.importing.line_reader import LineReader
+from tests.host.recordings.importing.motion import COUNTS, FORMATS, RATE, WITH_AXES
 
-FORMATS = Path(__file__).with_name("formats")
 ROUNDS = int(os.environ.get("HANDWAVE_FUZZ_ROUNDS", 30))
 SCRAPS = [bytes([c]) for c in b',;\t "\n\r#-.:09e[{\0\xff'] + [
     *(b"", b"nan", b"1e999", b"9" * 30, b"null", b"\xef\xbb\xbf", b"ax", "²".encode(), b"\n\n"),
@@ -41,36 +40,31 @@ def assert_sound(takes):
         assert (np.diff(take.times_s, prepend=take.times_s[0]) >= 0).all()
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "arduino_serial/circle.csv",
-        "raw_counts/circle.txt",
-        "spreadsheet/circle.csv",
-        "phone_app/circle.csv",
-        "phyphox/export.zip",
-        "createai/data-samples.json",
-        "date_and_time/circle.csv",
-        "esp_idf_log/circle.txt",
-        "ios_sensorlog/circle.csv",
-        "label_last/moves.csv",
-        "take_a_row/circle.csv",
-        "take_a_row/named.csv",
-        "thousands/circle.csv",
-        "sensor_logger/Gyroscope.csv",
-        "edge_impulse_export/training/info.labels",
-        "edge_impulse_export/training/take7.k2m9.json",
-    ],
-)
-def test_import(tmp_path, name):
+OPTIONS = {
+    "arduino_serial/circle.csv": RATE,
+    "raw_counts/circle.txt": COUNTS,
+    "spreadsheet/circle.csv": {},
+    "phone_app/circle.csv": {},
+    "phyphox/export.zip": {},
+    "createai/data-samples.json": RATE,
+    "date_and_time/circle.csv": {},
+    "esp_idf_log/circle.txt": {},
+    "ios_sensorlog/circle.csv": {},
+    "label_last/moves.csv": COUNTS,
+    "take_a_row/circle.csv": WITH_AXES,
+    "take_a_row/named.csv": RATE,
+    "thousands/circle.csv": {},
+    "sensor_logger/Gyroscope.csv": {},
+    "edge_impulse_export/training/info.labels": {},
+    "edge_impulse_export/training/take7.k2m9.json": {},
+}
+
+
+@pytest.mark.parametrize(("name", "options"), OPTIONS.items(), ids=OPTIONS)
+def test_import(tmp_path, name, options):
     source = FORMATS / name
     for file in source.parent.glob("[Tt]*"):  # what the damaged file goes with
         (tmp_path / file.name).write_bytes(file.read_bytes())
-    options = {"rate_hz": 50} if name.startswith(("arduino", "raw", "cre", "lab", "take")) else {}
-    if name == "take_a_row/circle.csv":
-        options["axes"] = 3
-    if name.startswith(("raw", "label")):
-        options |= {"accel_unit": "counts:8192", "gyro_unit": "counts:65.5"}
     for _ in damaged(source.read_bytes(), tmp_path / source.name):
         with suppress(HandwaveError):
             imported = import_recordings(tmp_path, **options)

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from handwave_host.recordings import read_takes
+from handwave_host.recordings.importing import import_recordings
 
 FORMATS = Path(__file__).parents[1] / "formats"
 (EXPECTED,) = read_takes(FORMATS / "expected.csv")
@@ -21,6 +22,12 @@ def assert_is_the_motion(take, axes):
     accel = [np.interp(take.times_s, EXPECTED.times_s, axis) for axis in MOTION.T[:3]]
     np.testing.assert_allclose(take.samples.T[:3], accel, atol=0.005)
     np.testing.assert_allclose(take.samples[:, 3:], MOTION[:, 3:axes], atol=1)
+
+
+def assert_imports_as_the_motion(folder, text, options, axes):
+    (take,) = import_recordings(saved(folder, "ring.txt", text), **options).takes
+    assert_is_the_motion(take, axes)
+    assert take.label == "ring"
 
 
 def printed(line, values=MOTION):

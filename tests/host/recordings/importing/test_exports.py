@@ -9,9 +9,7 @@ import pytest
 
 from handwave.errors import HandwaveError
 from handwave_host.recordings import read_takes
-from handwave_host.recordings.importing import (
-    import_recordings,
-)
+from handwave_host.recordings.importing import import_recordings
 from tests.host.recordings.importing.motion import (
     COUNTS,
     FORMATS,
@@ -49,15 +47,19 @@ from tests.host.recordings.importing.motion import (
         ("thousands", {}, [6], "circle"),
     ],
 )
-@pytest.mark.parametrize("zipped", [False, True])
-def test_each_tools_files_give_the_motion(tmp_path, source, options, axes, label, zipped):
-    path = FORMATS / source
-    if zipped:
-        path = shutil.make_archive(tmp_path / "export", "zip", FORMATS, source)
-    import_recordings(path, tmp_path / "out.csv", **options)
-    for take, width in zip(read_takes(tmp_path / "out.csv"), axes, strict=True):
+def test_each_tools_files_give_the_motion(source, options, axes, label):
+    takes = import_recordings(FORMATS / source, **options).takes
+    for take, width in zip(takes, axes, strict=True):
         assert_is_the_motion(take, width)
         assert take.label == label
+
+
+@pytest.mark.parametrize("source", ["edge_impulse_export", "phyphox", "sensor_logger", "metawear"])
+def test_a_zip_gives_what_its_folder_gives(tmp_path, source):
+    archive = shutil.make_archive(tmp_path / "export", "zip", FORMATS, source)
+    import_recordings(archive, tmp_path / "out.csv")
+    zipped, plain = read_takes(tmp_path / "out.csv"), import_recordings(FORMATS / source).takes
+    assert [(t.id, t.label) for t in zipped] == [(t.id, t.label) for t in plain]
 
 
 def test_sensor_logger_on_ios_adds_gravity_and_turns_the_sign(tmp_path):

@@ -11,11 +11,7 @@ from click.testing import CliRunner
 from handwave.errors import HandwaveError
 from handwave_host.cli import main
 from handwave_host.recordings import read_takes, sheet, write_takes
-from handwave_host.recordings.importing import (
-    Claims,
-    import_dropped,
-    import_recordings,
-)
+from handwave_host.recordings.importing import Claims, import_dropped, import_recordings
 from tests.host.recordings.importing.motion import (
     COUNTS,
     EXPECTED,
@@ -90,14 +86,7 @@ def test_takes_go_out_to_edge_impulse_and_come_back(tmp_path):
         replace(EXPECTED, name="b", label="", samples=EXPECTED.samples[:, :3]),
     ]
     write_takes(tmp_path / "takes.csv", takes)
-    words = [
-        "import",
-        str(tmp_path / "takes.csv"),
-        "--to",
-        "edge-impulse",
-        "-o",
-        str(tmp_path / "up"),
-    ]
+    words = ["import", f"{tmp_path}/takes.csv", "--to", "edge-impulse", "-o", f"{tmp_path}/up"]
     assert CliRunner().invoke(main, words).exit_code == 0
     listed = json.loads((tmp_path / "up/info.labels").read_text())
     assert [file["label"] for file in listed["files"]] == [

@@ -4,9 +4,7 @@ import shutil
 
 import pytest
 
-from handwave_host.recordings.importing import (
-    import_recordings,
-)
+from handwave_host.recordings.importing import import_recordings
 from tests.host.recordings.importing.motion import (
     ACCEL_ROW,
     FORMATS,

@@ -53,8 +53,8 @@ def read(file: File) -> Trace | None:
     sheet = Sheet(file.source.name, [])
     samples = lines.filter(pl.col("shape").is_in(log.shapes))
     samples = samples.slice(samples["shape"].index_of(log.shapes[0]) or 0)
-    _check_turns(sheet, samples, log.shapes)
     torn = _torn_ends(sheet, _without_other_tags(lines, samples), samples, log.shapes)
+    _check_turns(sheet, samples, log.shapes)
     del lines
     samples = samples.drop("shape", "numbers")
     trace = log.trace(file, samples.head(samples.height - samples.height % len(log.shapes)))
