@@ -1,4 +1,4 @@
-"""Output files, which appear whole or not at all."""
+"""Files: inputs are read up to a limit, and outputs appear whole or not at all."""
 
 import errno
 import itertools
@@ -17,7 +17,26 @@ PathLike = str | os.PathLike[str]
 Stamp = tuple[int, int, int] | None
 """Changes whenever a file does. None if there is no such file."""
 
+MAX_BYTES = 500_000_000
+"""The most that one command reads: about 6 million samples, or 16 hours at 100 Hz."""
+
 _LOCK_WAIT_S = 120
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        refuse_size(str(path), path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise HandwaveError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+def refuse_size(what: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise HandwaveError(
+            f"{what}: {size // 10**6:,} MB is over the limit of {MAX_BYTES // 10**6} MB. "
+            "Use a part at a time."
+        )
 
 
 class Batch:

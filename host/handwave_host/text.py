@@ -3,10 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+_QUOTED_CHARS = 40
+
 
 def shown(text: str) -> str:
     """`text` with control characters spelled out, so that it cannot drive the terminal."""
     return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
+
+
+def quoted(text: str) -> str:
+    """The start of a cell or a name, for a message."""
+    return f"'{shown(text[:_QUOTED_CHARS])}{'...' if len(text) > _QUOTED_CHARS else ''}'"
 
 
 def counted(number: int, noun: str) -> str:

@@ -20,8 +20,8 @@ from handwave_host.learn.sampling import as_fifo
 from handwave_host.numeric import Longs
 from handwave_host.recordings.importing import Claims, OptionNeeded
 from handwave_host.recordings.importing.line_reader import LineReader
-from handwave_host.recordings.sheet import quoted
 from handwave_host.take import MAX_RATE_HZ, MIN_RATE_HZ
+from handwave_host.text import quoted
 
 BAUD = 115_200
 

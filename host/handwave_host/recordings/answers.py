@@ -6,8 +6,9 @@ from pathlib import Path
 from handwave.errors import HandwaveError
 from handwave_host.files import PathLike
 from handwave_host.recordings.layout import TIME
-from handwave_host.recordings.sheet import LINE, decode, find_header, plain, quoted, read_sheet
+from handwave_host.recordings.sheet import LINE, decode, find_header, plain, read_sheet
 from handwave_host.take import tidy
+from handwave_host.text import quoted
 
 _COLUMNS = "take", "label"
 _START_BYTES = 1000  # room for a title and the header

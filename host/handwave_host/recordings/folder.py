@@ -11,13 +11,12 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from handwave.errors import HandwaveError
-from handwave_host.files import Stamp, is_inside, stamp_of
+from handwave_host.files import Stamp, is_inside, refuse_size, stamp_of
 from handwave_host.recordings.answers import is_answer_sheet
 from handwave_host.recordings.history import Marks, Revised
 from handwave_host.recordings.layout import named_apart
 from handwave_host.recordings.pending_edits import edits_path
 from handwave_host.recordings.reading import merged, read_each, walk
-from handwave_host.recordings.sheet import refuse_size
 from handwave_host.take import Take, disagreements, distinct, kinds_of
 
 _NO_RECORDINGS = "It is empty, or an answer sheet."

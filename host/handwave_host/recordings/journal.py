@@ -11,8 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from handwave_host.files import PathLike, locked, replacing
-from handwave_host.recordings.sheet import read_bytes
+from handwave_host.files import PathLike, locked, read_bytes, replacing
 from handwave_host.take import Take, tidy
 
 

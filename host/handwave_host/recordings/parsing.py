@@ -25,8 +25,9 @@ from handwave_host.recordings.layout import (
     named_apart,
     refuse_count,
 )
-from handwave_host.recordings.sheet import LINE, Sheet, quoted
+from handwave_host.recordings.sheet import LINE, Sheet
 from handwave_host.take import Samples, Take, clamped, gist, kind_named, spaced, tidy
+from handwave_host.text import quoted
 
 _BATCH_CHARS = 4_000_000  # of small files that are parsed as one
 _FEWEST_SAMPLES = 5  # that show a take's rate

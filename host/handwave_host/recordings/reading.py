@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from handwave.errors import HandwaveError
-from handwave_host.files import PathLike
+from handwave_host.files import PathLike, refuse_size
 from handwave_host.progress import track
 from handwave_host.recordings.answers import is_answer_sheet
 from handwave_host.recordings.journal import read_journal
@@ -14,7 +14,6 @@ from handwave_host.recordings.layout import named_apart, open_recordings
 from handwave_host.recordings.parsing import takes_in_each
 from handwave_host.recordings.pending_edits import edited, edits_path
 from handwave_host.recordings.provenance import with_corrections_marked
-from handwave_host.recordings.sheet import refuse_size
 from handwave_host.take import CLEARED, DELETED, STREAM_S, Authority, Take, respelled
 
 Sources = PathLike | Iterable[PathLike]

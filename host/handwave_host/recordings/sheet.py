@@ -12,11 +12,9 @@ import numpy as np
 import polars as pl
 
 from handwave.errors import HandwaveError
+from handwave_host.files import read_bytes
 from handwave_host.numeric import Floats
-from handwave_host.text import shown
-
-MAX_BYTES = 500_000_000
-"""The most that one command reads: about 6 million samples, or 16 hours at 100 Hz."""
+from handwave_host.text import quoted, shown
 
 MAX_LINES = 10_000_000
 
@@ -171,22 +169,6 @@ def _is_data(header: tuple[str, ...]) -> pl.Expr:
     return ~(blank_or_comment | repeat)
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
-        refuse_size(str(path), path.stat().st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise HandwaveError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-
-
-def refuse_size(what: str, size: int) -> None:
-    if size > MAX_BYTES:
-        raise HandwaveError(
-            f"{what}: {size // 10**6:,} MB is over the limit of {MAX_BYTES // 10**6} MB. "
-            "Use a part at a time."
-        )
-
-
 def decode(name: str, data: bytes) -> str:
     """A file's text, with a line feed after each line."""
     text = data.decode() if data.isascii() else _unicode(data)
@@ -268,10 +250,6 @@ def as_text(text: pl.Expr) -> pl.Expr:
     """Text with an apostrophe before whatever a spreadsheet would run as a formula."""
     runs = text.str.contains(f"^{_FORMULA}") & ~text.str.contains(_SIGNED_NUMBER)
     return pl.when(runs).then("'" + text).when(text != "").then(text)
-
-
-def quoted(text: str) -> str:
-    return f"'{shown(text[:40])}{'...' if len(text) > 40 else ''}'"
 
 
 def _line_ends(text: str) -> int:

@@ -7,8 +7,8 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from handwave.errors import HandwaveError
+from handwave_host.files import MAX_BYTES
 from handwave_host.recordings.importing.sources import MAX_FILES
-from handwave_host.recordings.sheet import MAX_BYTES
 from handwave_host.studio.api import api
 from handwave_host.studio.workshop import Workshop
 

@@ -14,9 +14,8 @@ from waitress.server import create_server
 
 from handwave.errors import HandwaveError
 from handwave_host.board.sensor_choice import SensorChoice
-from handwave_host.files import PathLike
+from handwave_host.files import MAX_BYTES, PathLike
 from handwave_host.recordings.importing import Claims
-from handwave_host.recordings.sheet import MAX_BYTES
 from handwave_host.studio.app import make_app
 from handwave_host.studio.workshop import Workshop
 

@@ -6,11 +6,10 @@ from contextlib import suppress
 
 from handwave.errors import HandwaveError
 from handwave.table import NORMAL, STRICTNESS, Table, hwt, strictness_level
-from handwave_host.files import Batch, Stamp, spare_name, stamp_of
+from handwave_host.files import Batch, Stamp, read_bytes, spare_name, stamp_of
 from handwave_host.recordings import Library
 from handwave_host.recordings.folder import digest
 from handwave_host.recordings.layout import PRIVATE
-from handwave_host.recordings.sheet import read_bytes
 from handwave_host.tables import load_table
 
 NAME = "gestures.hwt"

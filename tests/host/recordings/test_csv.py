@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handwave.errors import HandwaveError
+from handwave_host import files
 from handwave_host.recordings import (
     append_takes,
     find_files,
@@ -127,7 +128,7 @@ def test_missing_and_oversized_sources_are_refused(tmp_path, monkeypatch):
         find_files(tmp_path / "none.csv")
     with pytest.raises(HandwaveError, match=r"holds no \.csv"):
         find_files(tmp_path)
-    for module, limit in ((layout, "MAX_TAKES"), (sheet, "MAX_LINES"), (sheet, "MAX_BYTES")):
+    for module, limit in ((layout, "MAX_TAKES"), (sheet, "MAX_LINES"), (files, "MAX_BYTES")):
         with monkeypatch.context() as patch:
             patch.setattr(module, limit, 1)
             with pytest.raises(HandwaveError, match="over the limit"):

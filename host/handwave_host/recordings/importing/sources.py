@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from handwave.errors import HandwaveError
+from handwave_host.files import read_bytes, refuse_size
 from handwave_host.recordings.reading import Sources, as_paths, find_files, is_hidden
-from handwave_host.recordings.sheet import read_bytes, refuse_size
 from handwave_host.text import shown
 
 TEXTS = (".csv", ".tsv", ".txt", ".log", ".dat")

@@ -14,7 +14,7 @@ from handwave_host.recordings.gravity import PER_G, is_about_1, lasting_pull, un
 from handwave_host.recordings.importing.columns import unit_named
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.trace import Series
-from handwave_host.recordings.sheet import quoted
+from handwave_host.text import quoted
 
 PER_DPS = {"dps": 1.0, "mdps": 1000.0, "rad/s": math.pi / 180}
 

@@ -9,8 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from handwave.errors import HandwaveError
+from handwave_host import files
 from handwave_host.cli import main
-from handwave_host.recordings import read_takes, sheet, write_takes
+from handwave_host.recordings import read_takes, write_takes
 from handwave_host.recordings.importing import Claims, import_dropped, import_recordings
 from tests.host.recordings.importing.motion import (
     COUNTS,
@@ -33,7 +34,7 @@ def test_a_zip_writes_nothing_and_is_limited_by_its_unpacked_size(tmp_path, monk
         archive.writestr("../ring.csv", TIMED + "\n" * 10_000)
     assert import_recordings(path).takes[0].label == "ring"
     assert sorted(tmp_path.rglob("*")) == [path.parent, path]
-    monkeypatch.setattr(sheet, "MAX_BYTES", 5_000)
+    monkeypatch.setattr(files, "MAX_BYTES", 5_000)
     with pytest.raises(HandwaveError, match=r"odd\.zip, unpacked: .* over the limit"):
         import_recordings(path)
 
@@ -58,7 +59,7 @@ def test_a_drop_goes_past_bad_files_and_takes_options_for_each():
     def of(path):
         return (FORMATS / path).read_bytes()
 
-    files = [
+    dropped = [
         ("counts.txt", of("raw_counts/circle.txt")),
         ("wave 09:30:10.csv", TIMED.encode()),
         ("wave 09:30:10.csv", TIMED.encode()),
@@ -66,14 +67,14 @@ def test_a_drop_goes_past_bad_files_and_takes_options_for_each():
         ("dead.csv", of("broken/dead-sensor.csv")),
         *((file.name, file.read_bytes()) for file in (FORMATS / "sensor_logger").iterdir()),
     ]
-    first = import_dropped(files)
+    first = import_dropped(dropped)
     assert [take.label for take in first.takes] == ["wave", "wave", ""]
     assert {r.source: set(r.options) for r in first.refused} == {
         "counts.txt": {"--rate", "--accel-unit", "--gyro-unit"},
         "broken.zip": set(),
         "dead.csv": set(),
     }
-    second = import_dropped(files, {"counts.txt": Claims(**COUNTS)})
+    second = import_dropped(dropped, {"counts.txt": Claims(**COUNTS)})
     assert len(second.takes) == 4
     for take in second.takes:
         assert_is_the_motion(take, 6)

@@ -11,7 +11,7 @@ from handwave_host.recordings.importing.trace import (
     Trace,
     is_number,
 )
-from handwave_host.recordings.sheet import quoted
+from handwave_host.text import quoted
 
 
 def read(file: File) -> Trace | None:

@@ -16,7 +16,8 @@ from handwave_host.recordings.importing.layouts.log_names import printed_names
 from handwave_host.recordings.importing.layouts.sample_rows import header_in
 from handwave_host.recordings.importing.layouts.unnamed import LABEL, find_label, usual_names
 from handwave_host.recordings.importing.trace import File, Trace
-from handwave_host.recordings.sheet import LARGEST, LINE, MEND, SEPARATORS, Sheet, quoted
+from handwave_host.recordings.sheet import LARGEST, LINE, MEND, SEPARATORS, Sheet
+from handwave_host.text import quoted
 
 _HEAD_CHARS = 20_000  # that show how a log is printed
 _STUDIED_SAMPLES = 20_000

@@ -15,7 +15,8 @@ from handwave_host.recordings.importing import columns
 from handwave_host.recordings.importing.layouts.unnamed import NUMBER, SEPARATORS
 from handwave_host.recordings.importing.outcome import OptionNeeded
 from handwave_host.recordings.importing.trace import SHORTEST_TAKE, File, ListedTake, Sensor, Trace
-from handwave_host.recordings.sheet import LARGEST, MEND, as_numbers, quoted
+from handwave_host.recordings.sheet import LARGEST, MEND, as_numbers
+from handwave_host.text import quoted
 
 _FEWEST_CELLS = 3 * SHORTEST_TAKE  # fewer numbered columns are several sensors, not several samples
 _EARLY_LINES = 20
