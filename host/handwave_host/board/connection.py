@@ -2,7 +2,7 @@
 
     with connect(port) as board:
         board.call("hw_files.remove", "/old.hwt")            # onboard/hw_files.py
-        for item in board.stream("hw_files.send", "/gestures.hwt"):
+        for report in board.stream("hw_monitor.watch", "/gestures.hwt", None, None, None):
             ...
 
 The modules in `onboard` are lent to the board's RAM when they are first called. Arguments and
@@ -131,14 +131,13 @@ class Connection:
             raise HandwaveError(f"The link to {self.port} garbles data. Try another cable.")
         return results[0]
 
-    def stream(
-        self, function: str, *arguments: object, patience_s: float = PATIENCE_S
-    ) -> Generator[Any]:
-        """The items of a generator on the board, which must yield at least every `patience_s`.
+    def stream(self, function: str, *arguments: object) -> Generator[Any]:
+        """The items of a generator on the board, which must yield at least every PATIENCE_S.
 
-        It may be abandoned: the next use of the connection interrupts it.
+        The board does not wait for them to be read, so some may be lost. The stream may be
+        abandoned: the next use of the connection interrupts it.
         """
-        yield from self._values(self._request(function, arguments, is_stream=True), patience_s)
+        yield from self._values(self._request(function, arguments, is_stream=True), PATIENCE_S)
 
     def load(self, module: str) -> None:
         """Import a module of `onboard` there. A call to one of its functions does so by itself."""

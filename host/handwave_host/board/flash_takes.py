@@ -19,7 +19,7 @@ from handwave_host.board.onboard.hw_paths import STAGED_PACKAGE, TAKES
 from handwave_host.board.prompts import Say, unheard
 from handwave_host.board.recording import Notes, Output, Review, stream_length, warn
 from handwave_host.board.sensor_choice import SensorChoice
-from handwave_host.board.transfer import FLASH_S, download, upload
+from handwave_host.board.transfer import FLASH_S, digests, download, upload
 from handwave_host.files import PathLike
 from handwave_host.take import POSE, Take, new_label
 from handwave_host.text import counted
@@ -109,7 +109,7 @@ def fetch_takes(
         if _free_bytes(board) < _RESERVE + _LAST_ROOM:
             say("The board's flash is full, so later motion was not recorded.")
         # Version 0.1.0 wrote a numbered file for each entry, by way of one named "part".
-        paths = sorted(board.call("hw_files.sizes", TAKES).keys() - {f"{TAKES}/part"})
+        paths = sorted(digests(board, TAKES).keys() - {f"{TAKES}/part"})
         found = takes_in([download(board, path) for path in paths], say)
         known = {take.id for take in file.earlier}
         kept = []

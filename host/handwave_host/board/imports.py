@@ -51,7 +51,7 @@ def imported_names(node: ast.AST, in_functions: bool = True) -> Iterator[str]:
             yield from (alias.name for alias in names)
         case ast.ImportFrom(module=module, names=names):
             yield from (f"{module}.{alias.name}" for alias in names)
-        case ast.If(test=ast.Name(id="TYPE_CHECKING")):
+        case ast.expr() | ast.If(test=ast.Name(id="TYPE_CHECKING")):
             pass
         case ast.FunctionDef() if not in_functions:
             pass

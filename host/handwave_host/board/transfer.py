@@ -12,6 +12,10 @@ from handwave_host.progress import track
 FLASH_S = 60
 """Enough to copy the whole firmware within a slow flash."""
 
+# A board waits for no reader, and a stalled computer may keep only 4 kB of its output. So whatever
+# is longer is asked for in pieces.
+_DOWNLOAD_BYTES, _DIGESTS_AT_ONCE = 2048, 24
+
 _TRY_AGAIN = "Try again; if that fails too, try another cable."
 
 
@@ -39,9 +43,12 @@ def put(board: Connection, path: str, data: bytes) -> None:
 
 
 def download(board: Connection, path: str) -> bytes:
-    *parts, expected = [*board.stream("hw_files.send", path, patience_s=FLASH_S)] or [None]
-    data = b"".join(map(base64.b64decode, parts))
-    if digest(data) != expected:
+    starts = range(0, board.call("hw_files.sizes", path).get(path, 0), _DOWNLOAD_BYTES)
+    data = b"".join(
+        base64.b64decode(board.call("hw_files.send", path, start, _DOWNLOAD_BYTES))
+        for start in track(starts, "Fetching")
+    )
+    if digests(board, path) != {path: digest(data)}:
         raise HandwaveError(
             f"{path} did not come from the board on {board.port} intact. {_TRY_AGAIN}"
         )
@@ -50,7 +57,13 @@ def download(board: Connection, path: str) -> bytes:
 
 def digests(board: Connection, *paths: str) -> dict[str, str]:
     """The digest of each of the board's files at or under `paths`."""
-    return dict(board.call("hw_files.digests", *paths, patience_s=FLASH_S))
+    found: dict[str, str] = {}
+    while True:
+        some = board.call("hw_files.some_digests", _DIGESTS_AT_ONCE, *paths, patience_s=FLASH_S)
+        found.update(some)
+        if len(some) < _DIGESTS_AT_ONCE:
+            return found
+        paths = ()  # which asks for the next ones
 
 
 def require_intact(board: Connection, files: Mapping[str, bytes], found: Mapping[str, str]) -> None:

@@ -253,8 +253,6 @@ class Connection:
 
     def _go_on(self, is_running: bool) -> None:
         if is_running:
-            self._set(
-                phase=Phase.DEPLOYED
-            )  # streaming would stop its program
+            self._set(phase=Phase.DEPLOYED)  # streaming would stop its program
         else:
             self._stream()

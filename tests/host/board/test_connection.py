@@ -8,7 +8,7 @@ import pytest
 import serial
 
 from handwave.errors import HandwaveError
-from handwave_host.board import build, ports, repl
+from handwave_host.board import build, ports, repl, transfer
 from handwave_host.board.connection import BoardError, ConnectionLost, connect
 
 HOSTILE = "a \"b\" 'c', \\ \r\n\x00\x03\x04 ü 円 🪄 ');import os;os.remove('x')# @hw rst:0x"
@@ -72,6 +72,15 @@ def test_a_stalled_computer_is_not_taken_for_a_silent_board(make_board, stall_of
         assert remote.call("lambda: __import__('time').sleep_ms(400) or 1") == 1
 
 
+def test_no_answer_overflows_the_buffer_of_a_stalled_computer(board):
+    many, large = {f"/many/{number:020}": b"" for number in range(48)}, bytes(range(256)) * 40
+    with connect(board.port) as remote:
+        transfer.upload(remote, many | {"/large": large})
+        assert transfer.download(remote, "/large") == large
+        assert transfer.digests(remote, "/many").keys() == many.keys()
+        assert 2000 < max(map(len, board.printed.split(repl.END))) < 4000
+
+
 def test_a_board_that_hangs_is_given_up(board):
     with pytest.raises(ConnectionLost, match="stopped answering"), connect(board.port) as remote:
         remote.call("lambda: __import__('time').sleep(60)", patience_s=0.1)
@@ -110,13 +119,14 @@ def test_a_micropython_that_is_too_old_gets_as_far_as_being_told_so(board, put, 
         remote.call("hw_files.exists", "/")
 
 
-def test_an_exception_on_the_board_has_its_file_and_line(board):
+def test_an_exception_on_the_board_has_its_file_and_line(board, put):
+    put(board, "/boot.py", "")
     source = (build.ONBOARD / "hw_files.py").read_text().splitlines()
-    line = 1 + source.index('    with open(path, "rb") as file:')
+    line = 1 + source.index('    os.rename(SCRATCH + "/copy", target)')
     with connect(board.port) as remote, pytest.raises(BoardError) as raised:
-        list(remote.stream("hw_files.send", "/missing"))
+        remote.call("hw_files.copy_whole", "/boot.py", "/missing/copy")
     assert f"OSError in hw_files, line {line}" in str(raised.value)
-    assert "in send" in raised.value.traceback
+    assert "in copy_whole" in raised.value.traceback
 
 
 def test_the_firmwares_tracebacks_have_lines_too(ask, deployed):

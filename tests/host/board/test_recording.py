@@ -18,10 +18,10 @@ from handwave_host.board.live import Burst, TakeCutter, stream_samples
 from handwave_host.board.recording import Notes, record, record_stream
 from handwave_host.cli import main
 from handwave_host.learn import classify, train
-from handwave_host.learn.sampling import COUNTS
 from handwave_host.recordings import read_takes, write_takes
 from handwave_host.sim.gestures import make_takes
 from handwave_host.tables import load_table
+from handwave_host.take import COUNTS
 
 FLICK = make_takes(["flick"], 1, seed=3, rest_s=0.1)
 

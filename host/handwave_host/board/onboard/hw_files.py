@@ -16,6 +16,7 @@ _SIZE = 6  # its place in what `os.stat` gives
 _CHUNK = 768
 
 _receiving: "dict[str, Any]" = {}
+_undigested: "list[str]" = []
 
 
 def _kind(path: str) -> int:
@@ -55,6 +56,14 @@ def sizes(path: str) -> "dict[str, int]":
 def digests(*roots: str) -> "dict[str, str]":
     """The SHA-256 of each file at or under `roots`."""
     return {path: _digest(path) for root in roots for path in paths(root)}
+
+
+def some_digests(most: int, *roots: str) -> "dict[str, str]":
+    """The first few of `digests`. Without `roots`, the next few."""
+    if roots:
+        _undigested[:] = [path for root in roots for path in paths(root)]
+    some, _undigested[:most] = _undigested[:most], []
+    return {path: _digest(path) for path in some}
 
 
 def _digest(path: str) -> str:
@@ -145,8 +154,8 @@ def clear_scratch() -> None:
     remove(SCRATCH)
 
 
-def send(path: str) -> "Iterator[str]":
-    """A file in base64, then its digest."""
-    for chunk in _chunks(path):
-        yield binascii.b2a_base64(chunk).decode()
-    yield _digest(path)
+def send(path: str, start: int, size: int) -> str:
+    """A piece of a file, in base64."""
+    with open(path, "rb") as file:
+        file.seek(start)
+        return binascii.b2a_base64(file.read(size)).decode()

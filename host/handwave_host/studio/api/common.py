@@ -39,9 +39,7 @@ def parsing() -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, AttributeError, IndexError) as error:
-        raise HandwaveError(
-            "The request makes no sense. Reload the page."
-        ) from error
+        raise HandwaveError("The request makes no sense. Reload the page.") from error
 
 
 def step_view(step: Step | None) -> Json | None:
