@@ -88,6 +88,7 @@ def test_a_take_like_no_other_is_deferred():
 def test_without_a_budget_the_questions_end_before_the_takes_do():
     labeller = run(bare(make_takes(GESTURES[:3], 100, rate_hz=25)), None)
     assert 3 <= labeller.answered < 40
+    assert labeller.question(insist=True)
     assert not wrong(labeller)
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from handwave_host.sim.gestures import make_takes
 from handwave_host.studio.app import make_app
+from handwave_host.studio.trainer import Stage
 from handwave_host.studio.workshop import Workshop
 
 
@@ -68,10 +69,11 @@ class Page:
         assert response.status_code == 200, response.text
         return response.json
 
-    def trained(self):
+    def trained(self, stages=(Stage.COMPARING, Stage.DONE)):
+        """The findings, once they are of the folder as it is now."""
         self.shop.library.refresh()
         self.shop.table.refresh()
-        until(lambda: not self.get("state")["training"])
+        until(lambda: self.get("state")["training"] in stages)
         return self.get("findings")
 
 

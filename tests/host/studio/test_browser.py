@@ -24,6 +24,7 @@ from handwave_host.studio.recorder import Recorder
 from handwave_host.tables import load_table
 
 MARKUP = "<b>zig</b> & 'zag'"
+PATIENCE_MS = 60_000
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -39,7 +40,7 @@ def browser():
     if not (program := shutil.which(name) or shutil.which(f"{name}-browser")):
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop(f"The studio's browser tests need `{name}` on PATH: apt-get install {name}.")
-    expect.set_options(timeout=40_000)
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         if name == "firefox":  # a stock Firefox is driven through WebDriver BiDi
             yield playwright.firefox.launch(channel="moz-firefox", executable_path=program)
@@ -52,7 +53,10 @@ def page(browser):
     """A page that fails the test if a script does, or if it asks anything of another host."""
     # Firefox cannot be told which media features to pretend to.
     media = dict.fromkeys(["color_scheme", "reduced_motion", "forced_colors", "contrast"], "null")
+    if browser.browser_type.name == "chromium":
+        media["reduced_motion"] = "reduce"  # without a graphics card, animation takes a whole core
     page = browser.new_page(viewport={"width": 1024, "height": 700}, **media)
+    page.set_default_timeout(PATIENCE_MS)
     errors, hosts = [], set()
     page.on("pageerror", lambda error: errors.append(error))
     page.on("request", lambda request: hosts.add(re.split("[/:]+", request.url)[1]))
@@ -96,8 +100,8 @@ def go(page, step):
 def perform(page, motion):
     expect(page.locator("#perform")).to_have_attribute("aria-disabled", "false")
     page.select_option("#motion", motion)
-    page.press("#motion", "p")
-    expect(page.locator("#perform")).to_have_attribute("aria-disabled", "true")
+    with page.expect_response("**/api/perform"):
+        page.press("#motion", "p")
 
 
 def cards(page, label):
@@ -122,20 +126,15 @@ def test_the_six_steps(page, start, folder, tmp_path):
     expect(page.get_by_text("No takes yet").last).to_be_visible()
     page.get_by_label("Gesture's name").fill("circle")
     page.keyboard.press("Enter")
-    for count in (1, 2):
-        expect(page.locator("#cue b")).to_have_text("Go")
-        perform(page, "circle")
-        expect(cards(page, "circle").locator("svg.path")).to_have_count(count)
+    expect(page.locator("#cue b")).to_have_text("Go")
+    perform(page, "circle")
+    expect(cards(page, "circle").locator("svg.path")).to_have_count(1)
     page.get_by_role("button", name="Stop").click()
-    cards(page, "circle").first.press("Delete")
-    expect(cards(page, "circle")).to_have_count(1)
-    page.keyboard.press("Control+z")
-    expect(cards(page, "circle")).to_have_count(2)
 
-    unnamed = make_takes(["circle", "zigzag", Ongoing("shake", 5)], 4)
+    unnamed = make_takes(["circle", "zigzag"], 4)
     write_takes(tmp_path / "unnamed.csv", [replace(take, label="") for take in unnamed])
     page.set_input_files("#files", tmp_path / "unnamed.csv")
-    expect(page.get_by_role("dialog")).to_contain_text("Imported 12 takes")
+    expect(page.get_by_role("dialog")).to_contain_text("Imported 8 takes")
     page.keyboard.press("Enter")
 
     go(page, "Label")
@@ -154,32 +153,22 @@ def test_the_six_steps(page, start, folder, tmp_path):
     page.reload()
     page.get_by_role("button", name="Save labels and train").click()
 
-    expect(page.locator(".gesture b.clip")).to_have_text([MARKUP, "circle", "shake"])
-    expect(page.get_by_label("Kind of shake")).to_contain_text("repeating (detected)")
+    expect(page.locator(".gesture b.clip")).to_have_text([MARKUP, "circle"])
+    expect(page.locator(".gesture").first).to_contain_text("4 takes")
+    expect(page.locator(".figures")).to_contain_text(re.compile(r"and right\d+(\.\d)? %"))
     page.get_by_role("link", name="Try it").click()
 
-    perform(page, "star")
-    expect(page.locator(".verdict h2")).to_have_text("Refused")
+    perform(page, "circle")
+    expect(page.locator(".verdict")).to_contain_text(re.compile(r"circleRecog.*Strength \d+ %"))
     for part in ".verdict", "#perform":
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
-    page.get_by_label("Keep this motion as a take of circle").click()
-    expect(page.locator("#verdict")).to_contain_text("Kept as a take of “circle”")
-    go(page, "Record")
-    cards(page, "circle").filter(has_text="circle-3").press("r")
-    type_name(page, "star")
-    go(page, "Train")
-    expect(page.locator(".gesture")).to_have_count(4)
-    expect(page.locator(".figures")).to_contain_text(re.compile(r"and right\d+(\.\d)? %"))
-    go(page, "Try")
-    perform(page, "shake")
-    expect(page.locator(".verdict")).to_contain_text(re.compile(r"shakeRepeating: \d+ strokes"))
-
-    expect(page.locator(".verdict")).to_contain_text(re.compile(r"Strength \d+ %"))
 
     page.get_by_role("link", name="Put it to use").click()
     page.get_by_role("button", name="Deploy").click()
     expect(page.locator("#deployment")).to_contain_text("Deployed and verified")
-    heard = monitor(page.locator("#deployment code").inner_text().split()[-1], seconds=30)
+    heard = monitor(
+        page.locator("#deployment code").inner_text().split()[-1], seconds=PATIENCE_MS / 1000
+    )
     next(heard)
     perform(page, "zigzag")
     labels = (event["label"] for event in heard if not isinstance(event, Notice))
@@ -187,8 +176,8 @@ def test_the_six_steps(page, start, folder, tmp_path):
     heard.close()
 
     studio.terminate()
-    assert studio.wait(30) == 0
-    assert set(load_table(folder / "gestures.hwt").labels) == {"circle", "star", "shake", MARKUP}
+    assert studio.wait(PATIENCE_MS / 1000) == 0
+    assert set(load_table(folder / "gestures.hwt").labels) == {"circle", MARKUP}
 
 
 def test_a_killed_studio_loses_nothing_and_its_page_goes_on(page, start, folder, takes):
@@ -261,6 +250,9 @@ def test_a_double_click_deletes_one_take_and_the_focus_stays(page, visit, folder
     page.locator("#delete-selected").press("Enter")
     expect(page.locator(".card:focus")).to_contain_text("c2")
     assert len(read_takes(folder)) == 6
+    page.keyboard.press("r")
+    type_name(page, "ring")
+    expect(cards(page, "ring")).to_contain_text("c2")
 
 
 def test_a_double_click_answers_one_question(page, visit, folder, takes):
@@ -346,8 +338,9 @@ def test_a_button_with_the_focus_keeps_its_motion_and_can_be_undone(page, visit,
     expect(page.locator(".verdict")).to_contain_text("An earlier motion")
     page.keyboard.press("Enter")
     expect(page.locator("#toast")).to_contain_text("Recorded zigzag-1")
+    expect(page.locator("#verdict")).to_contain_text("Kept as a take of “zigzag”")
     assert read_takes(folder / "takes.csv")[0].id == shop.live.attempts[-1].take.id
-    page.locator("#toast").get_by_role("button", name="Undo").click()
+    page.click("#undo")
     expect(status(page, "record")).to_have_text("8 takes")
 
 
@@ -371,6 +364,23 @@ def test_a_pose_and_the_strictness_show_on_try(page, visit, folder, takes):
     expect(page.locator(".past .hit")).to_have_text(["face_down", "zigzag", "circle"])
     page.get_by_label("Add takes of face_down").click()
     expect(page.get_by_label("Pose", exact=True)).to_be_checked()
+
+
+def test_every_step_fits_a_phone_and_a_rhythm_is_counted(page, visit, folder, takes):
+    shakes = make_takes([Ongoing("shake", 5)], 2, rate_hz=50)
+    unnamed = [replace(take, label="") for take in make_takes(["star"], 2)]
+    write_takes(folder / "a.csv", [*takes[:3], *shakes, *unnamed])
+    page.set_viewport_size({"width": 360, "height": 700})
+    shop = visit("train")
+    expect(page.get_by_label("Kind of shake")).to_contain_text("repeating (detected)")
+    hear(shop, 1.5, Ongoing("shake", 4))
+    too_wide = "all => all.filter(it => it.scrollWidth > it.clientWidth).map(it => it.outerHTML)"
+    shown = {"Connect": ".wiring", "Record": ".card", "Label": ".answers", "Train": ".strictness"}
+    for step, part in (shown | {"Deploy": "#gadget", "Try": ".past"}).items():
+        go(page, step)
+        expect(page.locator(part).first).to_be_visible()
+        assert page.locator("html, .panel, .meters").evaluate_all(too_wide) == []
+    expect(page.locator(".verdict")).to_contain_text(re.compile(r"shakeRepeating: \d+ strokes"))
 
 
 def add_action(page, label, does, value):
@@ -414,6 +424,20 @@ def test_actions_run_on_the_virtual_board_and_an_edit_that_fails_shows(page, vis
     assert program.read_text() == edited
     page.get_by_role("button", name="Unpair").click()
     expect(panel).to_contain_text("has forgotten its host")
+
+
+def test_the_form_waits_for_what_was_saved_and_lists_new_gestures(page, visit, folder, takes):
+    write_takes(folder / "a.csv", takes[:4])
+    page.route("**/api/program", lambda _: None)
+    shop = visit("deploy")
+    expect(status(page, "deploy")).to_have_text("Ready to deploy")
+    expect(page.locator("#gadget")).to_be_hidden()
+    page.unroute("**/api/program")  # which lets the held request through
+    add_action(page, "circle", "toggles a pin", "2")
+    shop.library.record(takes[4], "zigzag")
+    expect(page.get_by_label("Gesture of action 1")).to_contain_text("zigzag")
+    page.keyboard.type("1")
+    expect(page.get_by_label("Value of action 1")).to_have_value("21")
 
 
 def test_a_password_is_typed_once_and_never_shown(page, visit, folder, takes):

@@ -1,5 +1,6 @@
 from contextlib import closing
 
+from handwave_host.studio import connection
 from handwave_host.studio.connection import Connection
 
 
@@ -35,3 +36,10 @@ def test_a_driver_from_the_command_line_is_checked_and_streams(board, tmp_path, 
         until(lambda: any(burst.data for burst in heard))
         assert "driver" in [check["name"] for check in studio.status.checks]
     assert not heard[-1].has_gyro
+
+
+def test_an_unforeseen_error_ends_the_wait_for_the_board(open_page, monkeypatch):
+    monkeypatch.setattr(connection, "doctor", lambda *_, **__: 1 / 0)
+    page = open_page(running=True, port="mine")
+    page.post("connect", port="mine")
+    assert "ZeroDivisionError" in phase(page, "failed")["problem"]

@@ -77,16 +77,13 @@ def test_a_sensor_without_a_gyroscope_gives_takes_without_one(kind):
 
 
 def test_background_is_saved_piece_by_piece_and_at_the_end(open_page, folder):
-    live, heard = open_page().shop.live, bursts(Ongoing("walking", 21))
-    live.record(Recorder("background", "background"))
-    for burst in heard:
-        live.hear(burst)
-    live.stop()
-    live.run()
+    page, heard = open_page(), bursts(Ongoing("walking", 21))
+    page.shop.live.record(Recorder("background", "background"))
+    play(page, heard)
     saved = read_takes(folder)
     assert [take.label for take in saved] == ["background"] * 3
     assert sum(len(take.samples) for take in saved) == heard[-1].end
-    assert len(live.traces(heard[-1].end - 3)["samples"]) == 3
+    assert len(page.shop.live.traces(heard[-1].end - 3)["samples"]) == 3
 
 
 def test_a_take_that_is_too_short_is_not_dropped_in_silence(open_page, folder):
@@ -95,6 +92,16 @@ def test_a_take_that_is_too_short_is_not_dropped_in_silence(open_page, folder):
     play(page, bursts(2.0, Ongoing("shake", 2)))
     assert page.takes() == {}
     assert "not kept: it needs at least 4 s" in page.get("state")["recording_note"]
+
+
+def test_a_recording_that_no_page_watches_stops(open_page, monkeypatch):
+    monkeypatch.setattr("handwave_host.studio.live._UNWATCHED_S", -1)
+    page = open_page()
+    page.shop.live.record(Recorder("circle", "one-shot"))
+    monkeypatch.setattr(page.shop.live, "record", lambda _: None)  # as if the studio went on
+    play(page, bursts(1.5, "circle", 1.5))
+    assert page.takes() == {}
+    assert "no page was open" in page.get("state")["recording_note"]
 
 
 def test_a_full_disk_stops_the_recording_and_says_so(open_page, monkeypatch):

@@ -135,9 +135,13 @@ def test_a_stream_is_asked_about_gesture_by_gesture_and_only_once(folder, open_p
     assert page.takes()["stream-0"]["unlabelled"] == 0
 
 
-def test_an_answer_still_counts_as_one_after_its_gesture_is_renamed(folder, takes, open_page):
-    write_takes(folder / "a.csv", [replace(take, label="") for take in takes])
-    page = open_page()
+def test_each_gesture_keeps_its_place_as_others_are_answered(page):
+    for label in "zig", "arc", "zig", "mid":
+        answer(page, label)
+    assert page.get("question")["gestures"] == ["zig", "arc", "mid"]
+
+
+def test_an_answer_still_counts_as_one_after_its_gesture_is_renamed(page):
     id = page.get("question")["question"]["id"]
     page.post("answer", id=id, label="first")
     page.post("relabel", ids=[id], label="second")

@@ -1,11 +1,14 @@
-from dataclasses import replace
+"""The table and the findings follow the takes."""
 
-import pytest
+import threading
+from dataclasses import replace
 
 from handwave.table import STRICTNESS, hwt
 from handwave_host.learn import train
+from handwave_host.learn.evaluation import Trials
 from handwave_host.recordings import read_takes, write_takes
 from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
+from handwave_host.studio.trainer import Stage
 from handwave_host.studio.workshop import Workshop
 from handwave_host.tables import load_table, save_table
 
@@ -16,6 +19,7 @@ def test_the_table_follows_the_takes_and_is_the_one_that_train_makes(folder, ope
     page = open_page(running=True)
     [suspect] = page.trained()["suspects"]
     assert (suspect["name"], suspect["looks_like"]) == ("odd", "zigzag")
+    assert [page.get("findings")["gestures"][0]["example"]] == page.ids("circle-0-7")
     page.post("relabel", ids=[suspect["id"]], label="zigzag")
     found = page.trained()
     assert (found["accuracy"], found["suspects"]) == ("100 %", [])
@@ -90,10 +94,7 @@ def test_the_headline_is_of_the_table_that_learned_from_inferred_labels(folder, 
     assert "10 inferred labels" in found["proviso"]
 
 
-@pytest.mark.parametrize(
-    ("action", "label"), [("relabel", "zigzag"), ("relabel", ""), ("delete", "")]
-)
-def test_a_suspect_in_a_labelled_stream_can_be_seen_and_mended(folder, open_page, action, label):
+def test_a_suspect_in_a_labelled_stream_can_be_seen_and_mended(folder, open_page):
     script = [1.0, *["circle", 1.5] * 4, "zigzag", 1.5, *["circle", 1.5] * 3]
     stream = replace(make_stream(script).take, label="circle")
     write_takes(folder / "a.csv", [stream, *make_takes(["zigzag"], 7)])
@@ -101,13 +102,26 @@ def test_a_suspect_in_a_labelled_stream_can_be_seen_and_mended(folder, open_page
     page = open_page(running=True)
     [suspect] = page.trained()["suspects"]
     assert page.post("pictures", ids=[suspect["id"]])[suspect["id"]]["path"]
-    page.post(action, ids=[suspect["id"]], label=label)
-    assert page.trained()["suspects"] == []
-    training = train(read_takes(folder))
-    assert training.takes == {"circle": 7, "zigzag": 7 + bool(label)}
-    assert (training.set_aside, (folder / "a.csv").read_bytes()) == ([], before)
-    page.turn()
+    for action, label in ("relabel", "zigzag"), ("relabel", ""), ("delete", ""):
+        page.post(action, ids=[suspect["id"]], label=label)
+        assert page.trained()["suspects"] == []
+        training = train(read_takes(folder))
+        assert training.takes == {"circle": 7, "zigzag": 7 + bool(label)}
+        assert (training.set_aside, (folder / "a.csv").read_bytes()) == ([], before)
+        page.turn()
     assert [found["id"] for found in page.trained()["suspects"]] == [suspect["id"]]
+
+
+def test_the_accuracy_shows_before_each_strictness_is_tried(folder, takes, open_page, monkeypatch):
+    write_takes(folder / "takes.csv", takes)
+    seen, try_each = threading.Event(), Trials.try_each_strictness
+    monkeypatch.setattr(Trials, "try_each_strictness", lambda it: seen.wait(60) and try_each(it))
+    page = open_page(running=True)
+    early, version = page.trained(), page.get("state")["versions"]["findings"]
+    seen.set()
+    assert (early["accuracy"], early["strictness"]) == ("100 %", [])
+    assert len(page.trained([Stage.DONE])["strictness"]) == len(STRICTNESS)
+    assert page.get("state")["versions"]["findings"] != version
 
 
 def test_the_strictness_is_stored_in_the_table_and_outlasts_training(folder, takes, open_page):
@@ -118,7 +132,8 @@ def test_the_strictness_is_stored_in_the_table_and_outlasts_training(folder, tak
     assert load_table(folder / "gestures.hwt").strictness == STRICTNESS.index("high")
     page = open_page(running=True)
     page.post("delete", ids=page.ids("c1"))
-    assert [row["name"] for row in page.trained()["strictness"] if row["used"]] == ["high"]
+    rows = page.trained([Stage.DONE])["strictness"]
+    assert [row["name"] for row in rows if row["used"]] == ["high"]
     wanted = train(read_takes(folder), strictness="high").table
     assert (folder / "gestures.hwt").read_bytes() == hwt.to_bytes(wanted)
     assert page.get("table")["gestures"][0]["limit"] == wanted.limit(0) < wanted.limits[0]

@@ -132,7 +132,13 @@ function showSource() {
 
 function render() {
   const { table } = store.state;
-  $("#deploying").hidden = !table.usable;
+  // A form that showed before it was filled would be saved empty at the first key.
+  $("#deploying").hidden = !(
+    table.usable &&
+    store.table.gestures &&
+    store.program &&
+    store.choices
+  );
   fill($("#nothing-to-deploy"), !table.usable && noTable(table));
   if (!store.program) return;
   showDeployment();
@@ -147,6 +153,8 @@ watchIn(
   "deploy",
   () => [
     store.program,
+    store.table,
+    store.choices,
     store.state.board,
     store.state.training,
     store.state.table,

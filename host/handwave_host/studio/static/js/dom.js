@@ -40,6 +40,8 @@ export function fill(parent, ...children) {
   const now = peers();
   const same = now.find((node) => node.dataset.key === old.dataset.key);
   (same ?? now[at] ?? now.at(-1))?.focus({ preventScroll: true });
+  if (same && typeof old.selectionStart === "number")
+    same.setSelectionRange(old.selectionStart, old.selectionEnd);
   if (!parent.contains(document.activeElement))
     $("main > section:not([hidden]) h1").focus({ preventScroll: true });
 }

@@ -137,4 +137,8 @@ watch(
     fill(form.elements.chip, h("option", { value: "" }, "Any chip"), options(chips));
   },
 );
-watch(() => [store.program, store.table, store.choices], show);
+watch(() => [store.program, store.choices], show);
+watch(
+  () => [JSON.stringify(labels())],
+  () => showActions(read().actions),
+);

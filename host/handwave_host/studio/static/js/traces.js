@@ -25,6 +25,7 @@ function colour(name) {
   return getComputedStyle(canvas).color;
 }
 
+const calm = matchMedia("(prefers-reduced-motion: reduce)"); // then the traces do not glide
 const dark = matchMedia("(prefers-color-scheme: dark)");
 let theme = null;
 dark.addEventListener("change", () => (theme = null));
@@ -85,6 +86,6 @@ onSamples((news) => {
   if (!news.samples.length) return;
   samples.push(...news.samples);
   samples.splice(0, samples.length - SHOWN - 2 * BEHIND);
-  behind += news.samples.length;
+  if (!calm.matches) behind += news.samples.length;
   redraw();
 });
