@@ -52,7 +52,7 @@ class Status:
     """What came of the last request to unpair."""
     baud: int | None = None
     """Only of a device that prints its samples, and so is no board to deploy to."""
-    said: tuple[str, ...] = ()
+    summary: tuple[str, ...] = ()
     """What was made of its lines."""
     options: tuple[str, ...] = ()
     """Those that its lines leave open, such as `--gyro-unit`."""
@@ -208,13 +208,11 @@ class Connection:
         self._keep_up(once)
 
     def _listen(self, baud: int, claims: Claims) -> None:
-        def say(text: str) -> None:
-            self._set(problem=text, said=(*self.status.said, text))
-
         def once() -> None:
-            self._set(said=())
-            with serial_sensor(self.status.port, claims, baud=baud, say=say, stop=self._stop) as it:
-                self._pass_on(it.bursts())
+            port = self.status.port
+            with serial_sensor(port, claims, baud=baud, say=self._say, stop=self._stop) as sensor:
+                self._set(summary=tuple(sensor.summary))
+                self._pass_on(sensor.bursts())
 
         try:
             once()

@@ -61,14 +61,13 @@ function openQuestions({ port, baud, options }) {
 }
 
 function lines(board) {
-  const { phase, problem, said } = board;
-  const columns = said.filter((line) => line.startsWith(" ")); // the prompts are over by then
+  const { phase, problem, summary } = board;
   return [
     h("h2", "Its lines"),
     phase === "checking" && h("p.busy", problem || "Opening the port…"),
     phase === "failed" && [banner("bad", problem), openQuestions(board)],
     phase === "lost" && banner("", problem),
-    phase === "live" && columns.map((line) => h("p", line)),
+    phase === "live" && summary.map((line) => h("p", line)),
   ];
 }
 
