@@ -1,10 +1,13 @@
-"""What several tests run on MicroPython."""
+"""What several of the firmware's tests run, on CPython and on MicroPython."""
 
 import json
 
+from handwave.pipeline import Pipeline
+from handwave.stream import RATE_HZ, SAMPLE_BYTES
 from handwave.table import hwt
 from handwave_host.learn import replay
 from handwave_host.learn.sampling import fifo_bytes
+from handwave_host.learn.search import HostSearch
 
 LISTENING = """
 def listen(recognizer, seconds, away_s=0):
@@ -19,6 +22,26 @@ def listen(recognizer, seconds, away_s=0):
 def report(*values):
     print(json.dumps(values))
 """
+
+
+def reports(output):
+    """What a script has printed: the values of each `report`, and any other line as it is."""
+    return [json.loads(line) if line.startswith("[") else line for line in output.splitlines()]
+
+
+def fed(pipeline, samples):
+    """The events that one burst brings."""
+    pipeline.feed(samples, len(samples) // SAMPLE_BYTES)
+    return [event.copy() for event in iter(pipeline.next_event, None)]
+
+
+def labels_with_a_gap(table, take, at_s):
+    """The labels of a take's events, if its sample at that time is lost."""
+    pipeline, samples = Pipeline(table, HostSearch), fifo_bytes(take)
+    lost = round(at_s * RATE_HZ) * SAMPLE_BYTES
+    events = fed(pipeline, samples[:lost])
+    pipeline.gap()
+    return [event.label for event in events + fed(pipeline, samples[lost + SAMPLE_BYTES :])]
 
 
 def agreed_events(micropython, folder, table, take):

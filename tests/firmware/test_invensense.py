@@ -1,11 +1,11 @@
 """The driver on the simulated sensor, in simulated time."""
 
-import json
 import textwrap
 
 import pytest
 
 from handwave.errors import HandwaveError
+from tests.firmware.scripts import reports
 
 # Every sample says which it is, and shows any shift between axes.
 PRELUDE = """
@@ -51,9 +51,7 @@ CLONES += [(0x12, 1008), (0x19, 1024)]
 
 @pytest.fixture
 def drive(micropython):
-    return lambda source: [
-        json.loads(line) for line in micropython(PRELUDE + textwrap.dedent(source)).splitlines()
-    ]
+    return lambda source: reports(micropython(PRELUDE + textwrap.dedent(source)))
 
 
 def test_every_relative_streams_at_both_addresses_across_a_tick_wrap(drive):

@@ -156,7 +156,8 @@ def test_python_between_the_kernels_needs_only_small_integers(
         module = ast.parse(path.read_bytes())
         watched = tmp_path / "watched" / path.relative_to(SOURCE)
         watched.parent.mkdir(exist_ok=True, parents=True)
-        watched.write_text(ast.unparse(Watched(module).visit(module)), encoding="utf-8")
+        source = ast.unparse(Watched(module).visit(module))
+        watched.write_text(source.replace("from handwave", "from watched"), encoding="utf-8")
     sizes = {0}
 
     def watch(value):
@@ -171,6 +172,7 @@ def test_python_between_the_kernels_needs_only_small_integers(
     for table, expected in zip(tables, on_the_host, strict=True):
         assert [*course(watched_pipeline(table, HostSearch), samples)] == expected
     assert max(sizes) == 30
+    assert {"watched.oneshot.features", "watched.repeating.tracker"} <= set(sys.modules)
 
 
 def test_nothing_is_allocated_from_sample_to_label(micropython, tables, samples, tmp_path):

@@ -14,6 +14,7 @@ from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.learn.search import HostSearch
 from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
 from handwave_host.sim.motion import Conditions
+from tests.firmware.scripts import fed, labels_with_a_gap
 
 GESTURES = ["circle", "zigzag", "check", "flick", "triangle"]
 
@@ -36,12 +37,10 @@ def labels(table, take):
 
 
 def burst_by_burst(table, take, sizes):
-    """Each event, with the time at which it came."""
+    """Each event's fields."""
     pipeline, samples, found, at = Pipeline(table, HostSearch), fifo_bytes(take), [], 0
     while burst := samples[at : (at := at + next(sizes) * SAMPLE_BYTES)]:
-        pipeline.feed(burst, len(burst) // SAMPLE_BYTES)
-        while event := pipeline.next_event():
-            found.append((vars(event.copy()), pipeline.stream.clock / table.rate_hz))
+        found += map(vars, fed(pipeline, burst))
     return found
 
 
@@ -76,10 +75,14 @@ def test_gestures_need_no_pause_between_them(table, gap_s):
 
 def test_the_event_follows_the_gesture_closely(table):
     made = stream(spaced(1.0))
-    found, waits_s = burst_by_burst(table, made.take, iter(lambda: 1, 0)), []
-    for (event, at_s), span in zip(found, made.truth, strict=True):
-        assert span.start_s - 0.4 <= event["start_ms"] / 1000 <= span.start_s + 0.15
-        assert event["at_ms"] / 1000 == pytest.approx(at_s - 0.02)
+    pipeline, samples, came_s = Pipeline(table, HostSearch), fifo_bytes(made.take), {}
+    for at in range(0, len(samples), SAMPLE_BYTES):
+        for event in fed(pipeline, samples[at : at + SAMPLE_BYTES]):
+            came_s[event] = pipeline.stream.clock / table.rate_hz
+    waits_s = []
+    for (event, at_s), span in zip(came_s.items(), made.truth, strict=True):
+        assert span.start_s - 0.4 <= event.start_ms / 1000 <= span.start_s + 0.15
+        assert event.at_ms / 1000 == pytest.approx(at_s - 0.02)
         waits_s.append(at_s - span.end_s)
     assert min(waits_s) > -0.2  # it may come while the hand is still slowing down
     assert 0 < statistics.median(waits_s) <= 0.2
@@ -123,14 +126,7 @@ def test_a_gesture_open_at_the_end_of_a_recording_is_closed(table):
 
 def test_a_gap_drops_the_gesture_that_it_falls_in(table):
     made = stream([1.0, "circle", 1.0, "zigzag", 1.0])
-    samples, pipeline, heard = fifo_bytes(made.take), Pipeline(table, HostSearch), []
-    cut = round((made.truth[0].start_s + 0.1) * table.rate_hz) * SAMPLE_BYTES
-    for burst in samples[:cut], samples[cut + SAMPLE_BYTES :]:
-        pipeline.feed(burst, len(burst) // SAMPLE_BYTES)
-        while event := pipeline.next_event():
-            heard.append(event.label)
-        pipeline.gap()
-    assert heard == ["zigzag"]
+    assert labels_with_a_gap(table, made.take, made.truth[0].start_s + 0.1) == ["zigzag"]
 
 
 def test_each_take_starts_from_a_fresh_state(table):

@@ -1,8 +1,6 @@
 """Poses, from their takes to their events."""
 
 import functools
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +17,7 @@ from handwave_host.learn.search import HostSearch
 from handwave_host.sim import recognition
 from handwave_host.sim.gestures import Conditions, Ongoing, make_stream, make_takes
 from handwave_host.take import Take, by_label
-from tests.firmware.scripts import agreed_events
+from tests.firmware.scripts import agreed_events, fed
 
 POSES = "flat", "face_down", "pointing_up"
 
@@ -110,18 +108,13 @@ def test_a_hand_that_wavers_on_a_border_gives_one_event():
 
 
 def test_lost_samples_do_not_enter_a_pose_again():
-    pipeline, samples, count = (
-        Pipeline(taught(held("a", 0))[0], HostSearch),
-        fifo_bytes(held("", 0)),
-        0,
-    )
+    pipeline, events = Pipeline(taught(held("a", 0))[0], HostSearch), []
     for _ in range(2):
-        pipeline.feed(samples, len(samples) // SAMPLE_BYTES)
-        count += len(list(iter(pipeline.next_event, None)))
+        events += fed(pipeline, fifo_bytes(held("", 0)))
         assert not pipeline.moving()
         pipeline.gap()
         assert pipeline.moving()
-    assert count == 1
+    assert len(events) == 1
 
 
 def test_strictness_sets_how_close_a_posture_must_be():
@@ -178,15 +171,6 @@ def test_bad_takes_are_named():
 def test_poses_need_gravity():
     with pytest.raises(HandwaveError, match="gravity removed"):
         taught(*make_takes(["flat"], 1, conditions=Conditions(gravity=False)))
-
-
-def test_a_table_without_them_imports_nothing_for_them():
-    source = """
-import sys, handwave.pipeline, handwave.table
-handwave.pipeline.Pipeline(handwave.table.Table(), lambda *_: None)
-print("handwave.poses" in sys.modules)
-"""
-    assert subprocess.check_output([sys.executable, "-c", source], text=True).strip() == "False"
 
 
 def test_micropython_agrees_and_allocates_nothing(micropython, tmp_path):

@@ -1,6 +1,5 @@
 """Sleep and waking, in simulated time."""
 
-import json
 import textwrap
 
 import pytest
@@ -9,7 +8,7 @@ from handwave.errors import HandwaveError
 from handwave_host.board.build import ONBOARD
 from handwave_host.sim.gestures import make_takes
 from handwave_host.sim.playlist import motion_of
-from tests.firmware.scripts import LISTENING
+from tests.firmware.scripts import LISTENING, reports
 
 LABELS = ["circle", "zigzag", "flick"]
 SENSORS = [(0x68, 32), (0x68, 2), (0x70, 0), (0x19, 0)]  # with the step of an MPU6050's threshold
@@ -44,8 +43,7 @@ def run(micropython, three_gestures, tmp_path):
         (tmp_path / "motion").write_bytes(motion_of(make_takes(LABELS, 1, seed=3), rest_s))
         rig = f"from sim_rig import Rig, Woken\nrig = Rig(2**30 - 20000, {chip!r})"
         script = rig + PRELUDE + LISTENING + textwrap.dedent(source)
-        lines = micropython(script, three_gestures).splitlines()
-        return [json.loads(line) if line.startswith("[") else line for line in lines]
+        return reports(micropython(script, three_gestures))
 
     return run
 

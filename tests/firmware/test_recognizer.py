@@ -2,7 +2,6 @@
 
 import json
 import textwrap
-import time
 
 import pytest
 
@@ -404,17 +403,16 @@ def test_only_what_is_used_stays_loaded(run):
         handwave.Recognizer(TABLE)
         report([name.split(".")[-1] for name in sys.modules])
     """)
-    spared = "asyncio feed marks mounting lesson tracker power low_power user_driver"
+    spared = "asyncio feed marks mounting lesson tracker rhythm poses power low_power"
     assert "invensense" in loaded
     assert not set(spared.split()) & set(loaded)
 
 
-def test_ctrl_c_works_while_the_sensor_is_away(make_board, deployed_flash, hear, mpremote):
+def test_ctrl_c_works_while_the_sensor_is_away(make_board, deployed_flash, hear, until, mpremote):
     board = make_board(make_takes(["flick"], 1, seed=3), flash=deployed_flash)
     hear(board, "flick")
     board.world.unplugged, board.world.transfers = 116, 0
-    while board.world.transfers < 3:  # the recovery has begun
-        time.sleep(0.05)
+    until(lambda: board.world.transfers >= 3)  # the recovery has begun
     assert mpremote(board, "resume", "exec", "print(6 * 7)").strip() == "42"
 
 

@@ -1,8 +1,6 @@
 """Repeating gestures through the pipeline, and their kernels on the boards' processors."""
 
 import functools
-import subprocess
-import sys
 from array import array
 from dataclasses import replace
 
@@ -27,7 +25,7 @@ from handwave_host.sim.gestures import REPEATING, Conditions, Ongoing, make_stre
 from handwave_host.sim.onboard.sim_layout import MOTION_HZ
 from handwave_host.sim.playlist import motion_of
 from handwave_host.take import Take
-from tests.firmware.scripts import agreed_events
+from tests.firmware.scripts import agreed_events, fed
 
 RHYTHMS = "shake", "wave", "stir", "squat"
 
@@ -46,9 +44,7 @@ def run(table, script, burst=1 << 20, clock=0, seed=1):
     pipeline.stream.clock = clock
     for at in range(0, len(samples), burst * SAMPLE_BYTES):
         some = samples[at : at + burst * SAMPLE_BYTES]
-        pipeline.feed(some, len(some) // SAMPLE_BYTES)
-        while event := pipeline.next_event():
-            events.append(((at + len(some)) / SAMPLE_BYTES / 50, event.copy()))
+        events += [((at + len(some)) / SAMPLE_BYTES / 50, event) for event in fed(pipeline, some)]
     while event := pipeline.finish():
         events.append((len(samples) / SAMPLE_BYTES / 50, event.copy()))
     return [(time_s, event) for time_s, event in events if event.label]
@@ -284,15 +280,6 @@ def test_classify_knows_both_kinds():
     assert (stir.label, stir.repeating) == ("stir", True)
     assert (wring.label, wring.repeating) == (None, True)
     assert wring.nearest in RHYTHMS
-
-
-def test_a_table_without_them_imports_nothing_for_them():
-    source = """
-import sys, handwave.pipeline, handwave.table
-handwave.pipeline.Pipeline(handwave.table.Table(), lambda *_: None)
-print([name for name in sys.modules if "rhythm" in name or "tracker" in name])
-"""
-    assert subprocess.check_output([sys.executable, "-c", source], text=True).strip() == "[]"
 
 
 def test_the_search_is_exact():

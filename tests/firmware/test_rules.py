@@ -7,6 +7,10 @@ import sys
 import pytest
 
 from emulator.mpy import viper_functions
+from handwave import sensors, stream, table
+from handwave.kernels import describe, humps, pauses, rhythm, search, vote
+from handwave.kernels import stream as ring
+from handwave.oneshot import candidates
 from handwave_host.board.build import SOURCE
 
 FILES = sorted(SOURCE.parent.rglob("*.py"))
@@ -65,6 +69,21 @@ def test_the_firmware_keeps_the_rule(rule):
 )
 def test_a_breach_is_found(rule, line):
     assert list(rule(ast.parse(f"@micropython.viper\ndef f(p: ptr16, n: int):\n {line}")))
+
+
+def test_the_numbers_that_must_be_restated_agree():
+    """Viper can use no other module's constants, and recognition may not import the sensors."""
+    for kernel in describe, humps, pauses:
+        assert (kernel._SLOT, kernel._MOTION) == (ring.SLOT, ring.MOTION)
+        assert kernel._RING_MASK == rhythm._RING_MASK == ring.RING - 1
+    assert vote._INDEX_BITS == rhythm._INDEX_BITS == search.INDEX_BITS
+    assert vote._NONE >> search.INDEX_BITS == rhythm._FAR == search.FAR
+    assert (search._FRAMES, rhythm._WORDS) == (table.FRAMES, table.WORDS)
+    for word in "_SAMPLES", "_SUM", "_LULL", "_LULL_SUM":
+        assert getattr(candidates, word) == getattr(humps, word)
+    for name in "RATE_HZ", "SAMPLE_MS", "SAMPLE_BYTES":
+        assert getattr(sensors, name) == getattr(stream, name)
+    assert table.Table.rate_hz == stream.RATE_HZ
 
 
 def oldest_compiler_on(path, folder):

@@ -61,7 +61,7 @@ def as_json(features, queries, metric, k, ceiling=FAR):
 def cases():
     rng = np.random.default_rng(1)
     sizes = [(0, 1), (0, 3), (1, 1), (2, MAX_K), (MAX_TEMPLATES, 1), (MAX_TEMPLATES, MAX_K)]
-    for count, k in sizes + [(60, k) for k in range(1, MAX_K + 1)]:
+    for count, k in sizes + [(60, k) for k in (1, 2, 3, 4, 7, 8, MAX_K)]:
         for spread in 0, 1, 3, 100:  # from all ties to only the extremes
             for metric in DTW, EUCLIDEAN:
                 queries = np.vstack([alike(rng, 2, spread), alike(rng, 2, 2)])

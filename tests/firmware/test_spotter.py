@@ -9,14 +9,11 @@ import pytest
 
 from handwave.event import TOO_LONG
 from handwave.oneshot.features import Features
-from handwave.pipeline import Pipeline
-from handwave.stream import RATE_HZ, SAMPLE_BYTES
 from handwave.table import MAX_SAMPLES
 from handwave_host import replay, train
-from handwave_host.learn.sampling import fifo_bytes
-from handwave_host.learn.search import HostSearch
 from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
 from handwave_host.sim.motion import Conditions
+from tests.firmware.scripts import labels_with_a_gap
 
 GESTURES = ["circle", "zigzag", "check", "flick"]
 
@@ -155,13 +152,7 @@ def test_a_gesture_explains_its_own_motion_to_its_neighbours(table):
 
 def test_no_event_spans_lost_samples_after_a_repeating_gesture(mixed):
     made = make_stream([1.0, Ongoing("shake", 5), "circle", 1.5], seed=1)
-    samples, pipeline, found = fifo_bytes(made.take), Pipeline(mixed, HostSearch), []
-    cut = round((made.truth[1].start_s + 0.5) * RATE_HZ) * SAMPLE_BYTES
-    for burst in samples[:cut], samples[cut + SAMPLE_BYTES :]:
-        pipeline.feed(burst, len(burst) // SAMPLE_BYTES)
-        while event := pipeline.next_event():
-            found.append(event.label)
-        pipeline.gap()
+    found = labels_with_a_gap(mixed, made.take, made.truth[1].start_s + 0.5)
     assert set(found) - {None} == {"shake"}
 
 

@@ -1,6 +1,5 @@
 """A user's file as the sensor, and the examples of such files on chips that answer like theirs."""
 
-import json
 import shutil
 import textwrap
 from pathlib import Path
@@ -10,7 +9,7 @@ import pytest
 from handwave.errors import HandwaveError
 from handwave_host.sim.gestures import make_takes
 from handwave_host.sim.playlist import motion_of
-from tests.firmware.scripts import LISTENING
+from tests.firmware.scripts import LISTENING, reports
 
 EXAMPLES = Path(__file__).parents[2] / "examples/sensors"
 LABELS = ["circle", "zigzag", "flick"]
@@ -73,7 +72,7 @@ def run(micropython, three_gestures, tmp_path):
             (tmp_path / "driver.py").write_text(driver)
         (tmp_path / "motion").write_bytes(motion_of(make_takes(LABELS, 1, seed=3)))
         output = micropython(PRELUDE + LISTENING + textwrap.dedent(source), three_gestures, example)
-        return [json.loads(line) if line[0] == "[" else line for line in output.splitlines()]
+        return reports(output)
 
     return run
 
