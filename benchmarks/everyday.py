@@ -20,7 +20,7 @@ from handwave_host.learn.windows import windows_of
 from handwave_host.recordings import require_takes
 from handwave_host.take import Take
 
-KINDS = 32  # on people left out of the fit, 16 did a little worse and 4 far worse
+KINDS = 32  # more would follow everyday motion more closely, but each costs RAM and time
 _SLOW_HZ = 12.5  # some sensors are read this slowly, which smooths a step's jolt away
 _LINE_BYTES = 18
 

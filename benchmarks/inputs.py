@@ -12,7 +12,7 @@ from handwave_host.learn.sorting import sort_takes
 from handwave_host.recordings import require_takes
 from handwave_host.recordings.sheet import read_sheet
 from handwave_host.sim.gestures import Span
-from handwave_host.take import BACKGROUND, ONE_SHOT, STREAM_S, Take, by_label, tidy
+from handwave_host.take import BACKGROUND, ONE_SHOT, STREAM_S, Take, by_label, gist, tidy
 from handwave_host.text import listed
 
 Command = Callable[..., None]
@@ -57,11 +57,19 @@ def one_shots(source: Path) -> list[Take]:
 
 def read_marks(source: Path, takes: Sequence[Take]) -> dict[str, list[Span]]:
     """The gestures in each take of NAME.csv, in the order of time, from NAME-marks.csv."""
+    sheet = _beside(source, "marks")
+    rows = list(_rows(sheet, takes, {"start_s": float, "end_s": float, "label": str}))
+    spelled = {gist(tidy(row["label"])): tidy(row["label"]) for row in reversed(rows)}
     marks = defaultdict(list)
-    columns = {"start_s": float, "end_s": float, "label": str}
-    for row in _rows(_beside(source, "marks"), takes, columns):
-        marks[row["take"]].append(Span(row["start_s"], row["end_s"], tidy(row["label"])))
-    return {name: sorted(spans, key=lambda span: span.start_s) for name, spans in marks.items()}
+    for row in sorted(rows, key=lambda row: row["start_s"]):
+        span = Span(row["start_s"], row["end_s"], spelled[gist(tidy(row["label"]))])
+        if not span.label or span.end_s <= span.start_s:
+            raise HandwaveError(
+                f"{sheet}: the mark at {span.start_s} s of {row['take']} needs a label, and an end "
+                "after its start."
+            )
+        marks[row["take"]].append(span)
+    return marks
 
 
 def read_counts(source: Path, takes: Sequence[Take]) -> dict[str, int]:

@@ -29,8 +29,8 @@ _BLUETOOTH_MA = 20  # on top of the processor, as the mean of a connection
 _NAP_S = 0.001  # awake, to enter a light sleep and leave it
 _BOOT_S = 1.5  # from a deep sleep to the recogniser's start
 
-# Instructions, rounded well up. `python -m benchmarks.battery.instructions` counts the first two, and
-# `make cost` the others. A glance is a look for motion, and every nap is taken to end in one.
+# Instructions, rounded well up. `python -m benchmarks.battery.instructions` counts the first two,
+# and `make cost` the others. A glance is a look for motion, and every nap is taken to end in one.
 _POLL, _GLANCE, _SAMPLE, _EVENT = 120_000, 36_000, 40_000, 250_000
 _INSTRUCTION_S = 2 / 160e6  # two cycles each, for the flash cache and the branches
 _BUS_BYTE_S = 9 / 400e3

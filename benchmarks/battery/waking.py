@@ -34,7 +34,7 @@ def shares(takes: list[Take], sensor_id: int = MPU6050) -> Figures:
         motion, spans = _motion(tests)
         right = {}
         for mode in "awake", *MODES:
-            printed = unix_port.run(SCRIPT, table, motion, json.dumps(spans), mode, sensor_id)
+            printed = unix_port.run(SCRIPT, table, motion, spans, mode, sensor_id)
             heard = zip(tests, map(json.loads, printed.splitlines()), strict=True)
             right[mode] = {take for take, labels in heard if take.label in labels}
             counts[mode] += len(right[mode] & right["awake"])
@@ -51,11 +51,11 @@ def abrupt(take: Take) -> Take:
     return replace(take, times_s=take.times_s[first:], samples=take.samples[first:])
 
 
-def _motion(takes: list[Take]) -> tuple[bytearray, list[tuple[int, int, int]]]:
-    """The takes end to end, and the spans that the script asks for."""
+def _motion(takes: list[Take]) -> tuple[bytearray, bytes]:
+    """The takes end to end, and the JSON that tells the script where each lies."""
     motion, spans = bytearray(), []
     for take in map(abrupt, takes):
         count = round((LEAD_S + take.duration_s + TAIL_S) * MOTION_HZ)
         spans.append((len(motion) // SAMPLE_BYTES, count, LEAD_S * 1000))
         motion += motion_of([take], 2 * LEAD_S)[: count * SAMPLE_BYTES]
-    return motion, spans
+    return motion, json.dumps(spans).encode()

@@ -38,6 +38,6 @@ def test_a_clicker_keeps_its_radio_on_only_until_it_rests():
 @pytest.mark.parametrize("sensor_id", [0x68, 0x19])
 def test_gestures_straight_from_a_doze_are_named(sensor_id, monkeypatch):
     monkeypatch.setattr(splits, "ROUNDS", 1)
-    shares = waking.shares(make_takes(["flick", "circle", "zigzag"], 8), sensor_id)
+    shares = waking.shares(make_takes(["flick", "circle", "zigzag"], 10), sensor_id)
     assert shares["picked up"] == 100
     assert min(shares.values()) >= 85

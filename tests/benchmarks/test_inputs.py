@@ -19,9 +19,17 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_marks_are_read_as_a_spreadsheet_saves_them_and_put_in_order():
-    sheet = f"Marks\nLabel;Take;Start_s;End_s\nb;{NAME};2,5;3\n\na;{NAME};1;2"
+    sheet = f"Marks\nLabel;Take;Start_s;End_s\nFlick;{NAME};2,5;3\n\nflick;{NAME};1;2"
     Path("a-marks.csv").write_text(sheet)
-    assert inputs.read_marks(Path("a.csv"), TAKES) == {NAME: [Span(1, 2, "a"), Span(2.5, 3, "b")]}
+    marks = inputs.read_marks(Path("a.csv"), TAKES)
+    assert marks == {NAME: [Span(1, 2, "Flick"), Span(2.5, 3, "Flick")]}
+
+
+@pytest.mark.parametrize("row", ["1,2,", "1,0.5,flick"])
+def test_a_mark_needs_a_label_and_a_length(row):
+    Path("a-marks.csv").write_text(f"take,start_s,end_s,label\n{NAME},{row}")
+    with pytest.raises(HandwaveError, match=r"the mark at 1\.0 s of"):
+        inputs.read_marks(Path("a.csv"), TAKES)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """`waking.py TABLE MOTION SPANS MODE SENSOR_ID` prints, for each take, the labels that it gave.
 
-SPANS is JSON: each take's first sample and count in MOTION, and its lead of rest in ms.
+SPANS is a JSON file: each take's first sample and count in MOTION, and its lead of rest in ms.
 """
 
 import json
@@ -34,7 +34,7 @@ def main(table: str, motion: str, spans: str, mode: str, sensor_id: str) -> None
         return labels
 
     listen(10_000)  # the time awake after a reset
-    for number, (first, count, lead_ms) in enumerate(json.loads(spans)):
+    for number, (first, count, lead_ms) in enumerate(json.load(open(spans))):  # noqa: PTH123, SIM115
         world.motion_first, world.motion_count = first, _POSE_SAMPLES
         listen(clock.now_ms() + _REST_MS)
         while mode != "awake" and not rig.sensor.cycle_ms():
