@@ -185,7 +185,7 @@ def _checked(where: str, times: ArrayLike, rows: ArrayLike) -> tuple[Floats, Sam
 def clamped(samples: Samples, out: Samples | None = None) -> Samples:
     """The samples as far as an MPU6050 could read them."""
     limits = RANGE[: samples.shape[1]]
-    return np.minimum(np.maximum(samples, -limits, out=out), limits, out=out)
+    return samples.clip(-limits, limits, out=out)
 
 
 def _id(samples: Samples) -> str:

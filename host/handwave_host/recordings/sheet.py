@@ -36,6 +36,7 @@ _MAX_COLUMNS = 300
 _PROBED_CHARS, _BINARY_SHARE = 1000, 0.05  # of NULs; a serial log may start with a few
 _BLOCK_CHARS = 4_000_000  # cells as text take several times the file's size, so work in blocks
 
+_LETTER = re.compile(r"[^\W\d_]")
 _FORMULA = r"'*[=+\-@\t\r][\s\S]"
 _SIGNED_NUMBER = r"^[+-]\d+([.,]\d+)?$"
 
@@ -77,14 +78,15 @@ class Sheet:
                     block.filter(cell(_SURPLUS) != ""),
                     f"has more cells than the header's {len(self.header)}. {MEND}",
                 )
-            yield block.filter(self.is_data(block))
+            is_data = self.is_data(block)
+            yield block if is_data.all() else block.filter(is_data)
 
     def is_data(self, block: pl.DataFrame) -> pl.Series:
         # A column of nothing but numbers proves at little cost that every row is data.
         probes = (block[str(i)] for i in range(len(self.header) - 1, 0, -1)[:3])
         if not any(map(is_all_numbers, probes)):
             return block.select(_is_data(tuple(self.header))).to_series()
-        return pl.repeat(True, block.height, eager=True)
+        return pl.Series(np.ones(block.height, bool))
 
     def columns(self, *names: str) -> dict[str, str]:
         """The column of each of `names` that the header has."""
@@ -196,8 +198,9 @@ def find_header(name: str, text: str, accept: Callable[[list[str]], object]) -> 
     for _ in range(_HEADER_LINES):
         end = text.find("\n", start) + 1 or len(text)
         line = text[start:end].rstrip("\n") if end - start < _MAX_HEADER_CHARS else ""
-        for separator in sorted(SEPARATORS, key=line.count, reverse=True):
-            cells = next(csv.reader([line], delimiter=separator)) if separator in line else []
+        present = [mark for mark in SEPARATORS if mark in line] if _LETTER.search(line) else []
+        for separator in sorted(present, key=line.count, reverse=True):
+            cells = next(csv.reader([line], delimiter=separator))
             if 1 < len(cells) <= _MAX_COLUMNS and accept(cells):
                 return Sheet(name, cells, separator, text, start, end)
         if (start := end) == len(text):

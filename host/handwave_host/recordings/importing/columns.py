@@ -77,6 +77,7 @@ class _Axis(NamedTuple):
     unit: str
 
 
+@lru_cache(4096)
 def unit_named(text: str) -> str:
     return _lookup(_UNITS, _squashed(text))
 

@@ -16,7 +16,7 @@ from handwave_host.recordings.importing.trace import File, Trace
 from handwave_host.recordings.sheet import LINE, Sheet
 
 _NUMBER = r"[-+]?(?-u:\b)[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"  # but not the 6050 of MPU6050
-_PARTS = re.compile(r"(?s:.{0,2000000})[^\n]*\n?")  # whole lines, a few megabytes at a time
+_PARTS = re.compile(r"(?s:.{1,2000000})[^\n]*\n?|\A")  # whole lines, a few megabytes at a time
 _MAX_LINE_CHARS = 2000
 _DAMAGED = "##"  # the shape of a longer line, which is neither a sample's nor a message's
 _BLOCK_SAMPLES = 50_000
@@ -52,7 +52,7 @@ class Log:
 
     def _lines(self, text: str) -> pl.DataFrame:
         line = pl.col("text")
-        lines = pl.Series("text", [text]).str.split("\n").explode().to_frame()
+        lines = pl.LazyFrame({"text": [text]}).select(line.str.split("\n").explode())
         if self.prefix:
             lines = lines.with_columns(
                 line.str.extract(self.prefix, 1).alias(_STAMP),
@@ -64,11 +64,12 @@ class Log:
             text=plain.str.replace_many({'"': "", "^": "", "#": "%", "\N{MINUS SIGN}": "-"})
         )
         if self.label:
-            lines = self.label.lifted(lines)
+            lines = self.label.lifted(lines.collect()).lazy()
         shape = line.str.replace_all(rf"\s*{_NUMBER}\s*", "#").str.strip_chars(" \t,;|")
         is_short = line.str.len_bytes() < _MAX_LINE_CHARS
         lines = lines.with_columns(shape=pl.when(is_short).then(shape).otherwise(pl.lit(_DAMAGED)))
-        return lines.with_columns(numbers=pl.col("shape").str.count_matches("#", literal=True))
+        numbers = pl.col("shape").str.count_matches("#", literal=True)
+        return lines.with_columns(numbers=numbers).collect()
 
     def whole_samples(self, lines: pl.DataFrame) -> pl.DataFrame:
         """The lines that make up whole samples. Damaged ones are passed over in silence."""
@@ -92,12 +93,11 @@ class Log:
     def _blocks(self, samples: pl.DataFrame, lifted: list[str]) -> Iterator[pl.DataFrame]:
         turns, width = len(self.shapes), self.width
         for part in samples.iter_slices(_BLOCK_SAMPLES * turns):
-            numbers = numbers_in(part)
-            firsts = part.gather_every(turns)
-            cells = [numbers.gather_every(width, i) for i in range(width)]
-            cells += [firsts[name] for name in lifted]
-            block = pl.DataFrame({str(i): column for i, column in enumerate(cells)})
-            yield block.with_columns(firsts[LINE])
+            numbers = pl.lit(numbers_in(part))
+            cells = [numbers.gather_every(width, offset) for offset in range(width)]
+            cells += [pl.col(name).gather_every(turns) for name in lifted]
+            named = (column.alias(str(at)) for at, column in enumerate(cells))
+            yield part.select(*named, pl.col(LINE).gather_every(turns))
 
 
 def _with_decimal_points(line: pl.Expr) -> pl.Expr:
@@ -109,4 +109,4 @@ def _with_decimal_points(line: pl.Expr) -> pl.Expr:
 
 def numbers_in(lines: pl.DataFrame) -> pl.Series:
     """The text of every number in the lines, in their order."""
-    return lines["text"].str.extract_all(_NUMBER).explode()
+    return lines.select(pl.col("text").str.extract_all(_NUMBER).explode()).to_series()

@@ -55,7 +55,8 @@ def read(file: File) -> Trace | None:
     samples = lines.filter(pl.col("shape").is_in(log.shapes))
     samples = samples.slice(samples["shape"].index_of(log.shapes[0]) or 0)
     torn = _torn_ends(sheet, _without_other_tags(lines, samples), samples, log.shapes)
-    _check_turns(sheet, samples, log.shapes)
+    if len(log.shapes) > 1:
+        _check_turns(sheet, samples, log.shapes)
     del lines
     samples = samples.drop("shape", "numbers")
     trace = log.trace(file, samples.head(samples.height - samples.height % len(log.shapes)))
@@ -126,8 +127,9 @@ def _stated_names(log: Log, sheet: Sheet | None) -> list[str]:
 def _sample_shapes(lines: pl.DataFrame) -> pl.DataFrame:
     """The count of each shape that may be a sample's: a sensor's axes, or else one named axis."""
     counts = lines.filter(pl.col("numbers") >= 3)["shape"].value_counts()
-    singles = lines.filter(pl.col("numbers") == 1)["shape"].value_counts(sort=True)
-    singles = singles.head(_MOST_SHAPES)
+    if not (is_single := lines["numbers"] == 1).any():
+        return counts
+    singles = lines["shape"].filter(is_single).value_counts(sort=True).head(_MOST_SHAPES)
     names = [printed_names(shape)[0] for shape in singles["shape"]]
     axes = [at for axes in columns.find_axes(tuple(names)) if axes.kind for at in axes.columns]
     if len(axes) >= 3 and (counts["count"] < singles["count"][axes[0]] / 2).all():
@@ -166,6 +168,9 @@ def _torn_ends(
     Refuses any other line that is neither a sample nor a message.
     """
     shape, numbers = pl.col("shape"), pl.col("numbers")
+    others = lines.filter(~shape.is_in(shapes), numbers > 0)
+    if others.is_empty():
+        return []
     has_words = shape.str.contains(r"\p{L}")
     starts_a_sample = pl.any_horizontal(pl.lit(whole).str.starts_with(shape) for whole in shapes)
     # Messages hold numbers too, but do not start or end as a sample does.
@@ -178,9 +183,9 @@ def _torn_ends(
     # Such as a temperature, printed with every sample or every other.
     is_routine = pl.len().over("shape") >= max(samples.height / len(shapes) / 2, _FEWEST_ROUTINE)
     is_comment = shape.str.starts_with("%")
-    damaged = lines.filter(~shape.is_in(shapes)).filter(
+    damaged = others.filter(
         is_akin | shape.str.starts_with("#") | ~has_new_words,
-        (numbers > 1) | ((numbers == 1) & (starts_a_sample | ~has_words)),
+        (numbers > 1) | starts_a_sample | ~has_words,
         ~is_comment,
         ~(is_routine & has_words & (numbers < 3)),
     )

@@ -59,8 +59,11 @@ class LabelPlace:
 def find_label(head: str) -> LabelPlace | None:
     """The place at which most of these early lines have their only word."""
     early = [text for text in head.replace('"', "").split("\n")[:_STUDIED_LINES] if text.strip()]
+    if not re.search(r"[^-+.\d\s,;|]", "".join(early)):
+        return None
     for separator in SEPARATORS:
-        for place, count in Counter(_place_of_word(t, separator) for t in early).most_common(1):
+        places = (_place_of_word(text, separator) for text in early if separator in text)
+        for place, count in Counter(places).most_common(1):
             if place and 2 * count > len(early):
                 return place
     return None
