@@ -10,8 +10,8 @@ from handwave_host.sim.interpreter import find_micropython
 from handwave_host.tables import ram_bytes
 
 # By the bits of a word, a little above the figures in docs/speed.md.
-MOST_KEPT = {32: 84_000, 64: 116_500}
-MOST_AT_THE_PEAK = {32: 141_000, 64: 196_000}
+MOST_KEPT = {32: 83_000, 64: 115_500}
+MOST_AT_THE_PEAK = {32: 140_000, 64: 194_000}
 
 
 @pytest.fixture

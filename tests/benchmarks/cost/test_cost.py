@@ -66,7 +66,7 @@ def test_the_simulated_takes_keep_every_budget(monkeypatch):
         assert counts["second_rest"] <= 35_000
         assert counts["second_rest"] < counts["second_moving"] <= 1_500_000
         assert counts["second_moving"] < counts["second_worst"] <= 5_000_000
-    assert figures["interpreter_rest"] < figures["interpreter_moving"] <= 2_300_000
+    assert figures["interpreter_rest"] < figures["interpreter_moving"] <= 1_900_000
     worst = max(figures[arch]["second_worst"] for arch in ARCHITECTURES)
     assert worst + figures["interpreter_worst"] <= MOST_IN_A_SECOND
     assert max(figures["points_lost"].values()) <= 0.3
