@@ -126,11 +126,8 @@ class Folder:
 
     def _revised(self, revised: Revised) -> None:
         """The files have just been changed so. Parsing them again would take far longer."""
-        files = dict(self._files)
-        for path, changed in revised.items():
-            takes = (changed.get(take, take) for take in files[path].takes)
-            files[path] = _File(_stamps(path), [take for take in takes if take])
-        self._gather(files)
+        files = {path: _File(_stamps(path), takes) for path, takes in revised.items()}
+        self._gather(self._files | files)
 
     def _gather(self, files: dict[Path, _File]) -> None:
         # An unchanged take stays the same object, since training remembers what it measured.

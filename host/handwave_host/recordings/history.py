@@ -30,8 +30,8 @@ DONE, UNDONE, PASSED = "done", "undone", "passed"
 
 _STEP_FILE = re.compile(rf"(?P<number>\d+)-(?P<id>[0-9a-f]+)\.(?P<state>{DONE}|{UNDONE}|{PASSED})")
 
-Revised = Mapping[Path, Mapping[Take, Take | None]]
-"""By file, takes as they were and as they are now. A take that was removed is None."""
+Revised = Mapping[Path, list[Take]]
+"""Files that a step has just changed, each with the takes that it has now."""
 
 
 class Marks(NamedTuple):
@@ -91,10 +91,18 @@ class _Entry(NamedTuple):
         self.path.rename(self.path.with_suffix(f".{PASSED}"))
 
 
+class _Removal(NamedTuple):
+    """A file's takes around a step that removed some, which is often undone at once."""
+
+    step: str
+    before: list[Take]
+    after: list[Take]
+
+
 class History:
     """Threads and processes may share one. `read` gives a file's takes as they are now.
 
-    `revised` is told of the files in which a step has changed or removed takes, and added none.
+    `revised` is told of a step's files wherever their takes are known without reading them.
     """
 
     def __init__(
@@ -108,6 +116,7 @@ class History:
         self._read = read
         self._revised = revised
         self._steps: dict[str, Step | None] = {}
+        self._removals: dict[Path, _Removal] = {}  # the latest of each file
 
     def steps(self, state: str = DONE) -> list[Step]:
         """The latest to have been done, or undone, comes last."""
@@ -186,47 +195,32 @@ class History:
                 batch.write(new_entry, json.dumps([step.told, step.changes]).encode())
             for number, (path, changes) in enumerate(by_file.items()):
                 removed_rows = self._folder / f"{step.id}.{number}.csv"
-                revision = self._revision(path, changes, added, removed_rows)
+                revision = Revision(path)
+                stored = self._read(path) if revision.sheet.text else []
+                _plan(revision, stored, changes, added, removed_rows)
                 with batch.open(path) as out:
                     if removed := revision.write(out):
                         batch.write(removed_rows, removed)
                 if (written := _note_after(path, changes, is_undo)) is not None:
                     provenance.note_written(batch, path, written)
-                if revision.changed and not (revision.added or revision.restored):
-                    revised[path] = revision.changed
+                if (takes := self._takes_after(step, revision, stored)) is not None:
+                    revised[path] = takes
         if revised:
             self._revised(revised)
 
-    def _revision(
-        self, path: Path, changes: list[Change], added: Mapping[Change, Take], removed_rows: Path
-    ) -> Revision:
-        """A change that is already made is passed over, so a step that a kill has cut short can
-        be undone or made again."""
-        revision = Revision(path)
-        takes = self._read(path) if revision.sheet.text else []
-        new, returning = [], set()
-        for change, take in zip(changes, _takes_of(changes, takes), strict=True):
-            now = take and Marks.of(take)
-            if now == change.after:
-                continue
-            if now != change.before:
-                raise Outdated(f"{change.take} has been changed since, so nothing was done.")
-            if take:
-                revision.changed[take] = change.after and replace(take, **change.after._asdict())
-            elif change in added:
-                new.append(added[change])
-            else:
-                returning.add(change.take)
-        used = [take.name for take in takes]
-        revision.added = named_apart(new, used)
-        if returning:
-            if not removed_rows.exists():
-                raise Outdated(f"{removed_rows} is gone, so nothing was done.")
-            back = [take for take in read_file(removed_rows) if take.name in returning]
-            renamed = zip(back, named_apart(back, used), strict=True)
-            revision.restored = open_recordings(removed_rows)
-            revision.restored_as = {was.name: take.name for was, take in renamed}
-        return revision
+    def _takes_after(self, step: Step, revision: Revision, stored: list[Take]) -> list[Take] | None:
+        """None if only reading the new file can tell."""
+        removal = self._removals.pop(revision.path, None)
+        if revision.restored:
+            is_reversal = removal and removal.step == step.id and removal.after == stored
+            return removal.before if removal and is_reversal else None
+        if revision.added or not revision.changed:
+            return None
+        changed = (revision.changed.get(take, take) for take in stored)
+        takes = [take for take in changed if take]
+        if len(takes) < len(stored):
+            self._removals[revision.path] = _Removal(step.id, stored, takes)
+        return takes
 
     def _entries(self) -> list[_Entry]:
         paths = self._folder.iterdir() if self._folder.is_dir() else ()
@@ -250,6 +244,39 @@ class History:
                 ]
                 self._steps[entry.id] = Step(entry.id, told, changes)
         return self._steps.get(entry.id)
+
+
+def _plan(
+    revision: Revision,
+    takes: list[Take],
+    changes: list[Change],
+    added: Mapping[Change, Take],
+    removed_rows: Path,
+) -> None:
+    """Put the changes to a file's `takes` into `revision`. One that is already made is passed
+    over, so a step that a kill has cut short can be undone or made again."""
+    new, returning = [], set()
+    for change, take in zip(changes, _takes_of(changes, takes), strict=True):
+        now = take and Marks.of(take)
+        if now == change.after:
+            continue
+        if now != change.before:
+            raise Outdated(f"{change.take} has been changed since, so nothing was done.")
+        if take:
+            revision.changed[take] = change.after and replace(take, **change.after._asdict())
+        elif change in added:
+            new.append(added[change])
+        else:
+            returning.add(change.take)
+    used = [take.name for take in takes]
+    revision.added = named_apart(new, used)
+    if returning:
+        if not removed_rows.exists():
+            raise Outdated(f"{removed_rows} is gone, so nothing was done.")
+        back = [take for take in read_file(removed_rows) if take.name in returning]
+        renamed = zip(back, named_apart(back, used), strict=True)
+        revision.restored = open_recordings(removed_rows)
+        revision.restored_as = {was.name: take.name for was, take in renamed}
 
 
 def _takes_of(changes: list[Change], takes: list[Take]) -> Iterator[Take | None]:

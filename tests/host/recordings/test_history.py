@@ -165,6 +165,9 @@ def test_changed_files_are_known_without_reading_them_again(path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Library, "_read", None)
         library.relabel([b, d], "sweep")
+        version = library.contents.version
+        library.undo(library.delete([b, d]).id)
+        assert library.contents.version == version
         library.delete([a, d])
     assert [(t.name, t.label) for t in library.contents.takes.values()] == [
         (b.name, "sweep"),
