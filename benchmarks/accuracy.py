@@ -92,14 +92,14 @@ def verdicts(takes: list[Take]) -> Iterator[Figures]:
     """With five takes of half the gestures: whether each test take is named, or rightly refused."""
     for seed, (training, tests) in enumerate(few_takes(takes, 5)):
         table = train(taught_only(training, 1 / 2, seed)).table
+        taught = [take for take in tests if take.label in table.labels]
+        untaught = [take for take in tests if take.label not in table.labels]
         for strictness in STRICTNESS:
             table.choose_strictness(strictness)
-            for take, event in zip(tests, classify(table, tests), strict=True):
-                label = event.label if event else None
-                if take.label in table.labels:
-                    yield {f"{strictness}: right": 100 * (label == take.label)}
-                else:
-                    yield {f"{strictness}: refused": 100 * (label is None)}
+            for take, event in zip(taught, classify(table, taught), strict=True):
+                yield {f"{strictness}: right": 100 * bool(event and event.label == take.label)}
+            for event in classify(table, untaught):
+                yield {f"{strictness}: refused": 100 * (not event or event.label is None)}
 
 
 def measure(source: Path) -> dict[str, Figures]:

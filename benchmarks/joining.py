@@ -6,10 +6,10 @@ import numpy as np
 
 from handwave.stream import RATE_HZ
 from handwave_host.learn.motifs import take_motion
-from handwave_host.learn.sampling import COUNTS, fifo_bytes
+from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.numeric import Floats
 from handwave_host.sim.gestures import Span, Stream
-from handwave_host.take import Take
+from handwave_host.take import COUNTS, Take
 
 # In samples.
 _REST = 75

@@ -35,9 +35,10 @@ def test_a_clicker_keeps_its_radio_on_only_until_it_rests():
     assert usage.boots == 1
 
 
-@pytest.mark.parametrize("sensor_id", [0x68, 0x19])
-def test_gestures_straight_from_a_doze_are_named(sensor_id, monkeypatch):
+# An MPU6886's gyroscope is slower to start, so without INT it loses more of a short gesture.
+@pytest.mark.parametrize(("sensor_id", "without_int"), [(0x68, 85), (0x19, 75)])
+def test_gestures_straight_from_a_doze_are_named(sensor_id, without_int, monkeypatch):
     monkeypatch.setattr(splits, "ROUNDS", 1)
     shares = waking.shares(make_takes(["flick", "circle", "zigzag"], 10), sensor_id)
-    assert shares["picked up"] == 100
-    assert min(shares.values()) >= 85
+    assert shares["picked up"] == shares["with INT"] == 100
+    assert shares["four wires"] >= without_int
