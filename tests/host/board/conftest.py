@@ -21,6 +21,12 @@ def deployed(make_board, deployed_flash):
 
 
 @pytest.fixture
+def no_sensor_check(monkeypatch):
+    """Starting the sensor is most of the time that a deployment takes."""
+    monkeypatch.setattr("handwave_host.board.install._check_sensor", lambda *_: True)
+
+
+@pytest.fixture
 def other_table(three_gestures):
     table = load_table(three_gestures)
     table.labels[0] = "renamed"

@@ -31,6 +31,11 @@ def brief_watch(monkeypatch):
 
 
 @pytest.fixture
+def deployed(deployed, no_sensor_check):
+    return deployed
+
+
+@pytest.fixture
 def files(files):
     return partial(files, but=["handwave.json"])
 
@@ -202,6 +207,7 @@ def test_a_damaged_copy_is_never_put_to_use(deployed, other_table, monkeypatch, 
     assert files(deployed) == before
 
 
+@pytest.mark.usefixtures("no_sensor_check")
 @pytest.mark.parametrize("new_firmware", [False, True])
 def test_a_power_cut_at_any_operation_leaves_the_old_or_the_new(
     make_board, deployed_flash, other_table, tmp_path, request, new_firmware, files

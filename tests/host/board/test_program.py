@@ -18,7 +18,7 @@ READ_ALL = "lambda: {n: open(n).read() for n in os.listdir() if n[-3:] == '.py' 
 
 
 @pytest.fixture
-def install(deployed, three_gestures, tmp_path, monkeypatch):
+def install(deployed, three_gestures, tmp_path, monkeypatch, no_sensor_check):
     def run(source, watch_s=60):
         monkeypatch.setattr(program, "STARTUP_S", watch_s)
         (tmp_path / "gadget.py").write_text(source, "utf-8")

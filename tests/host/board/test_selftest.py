@@ -7,6 +7,8 @@ from handwave_host.board import selftest as module
 from handwave_host.board.selftest import selftest
 from handwave_host.sim.gestures import make_takes
 
+pytestmark = pytest.mark.usefixtures("no_sensor_check")
+
 TAKES = make_takes(["flick", "star"], 1, seed=1, rest_s=0.7)
 
 
