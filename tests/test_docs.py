@@ -107,7 +107,7 @@ def test_the_commands_page(folder):
     [
         (
             "host-api.md",
-            ["zigzag\n", "[1. 1. 1.]", "circle    1.0", "", "True, True", "'label': 'flick'"],
+            ["zigzag\n", "[1. 1. 1.]", "circle    1.0", "", "True, True", "\nflick\n"],
         ),
         ("importing.md", ["upload"]),
         ("labelling.md", ["0 deferred", "2 gestures from 10 takes"]),

@@ -5,6 +5,8 @@ from .api.frames import events_from_frame as events_from_frame
 from .api.frames import score_from_frame as score_from_frame
 from .api.frames import takes_from_frame as takes_from_frame
 from .api.frames import to_frame as to_frame
+from .api.recognition import classify as classify
+from .api.recognition import replay as replay
 from .api.version import __version__ as __version__
 from .board.bench import bench as bench
 from .board.deploy import deploy as deploy
@@ -12,8 +14,10 @@ from .board.doctor import doctor as doctor
 from .board.fetch import fetch as fetch
 from .board.flash_takes import fetch_takes as fetch_takes
 from .board.flash_takes import record_to_flash as record_to_flash
+from .board.monitor import Notice as Notice
 from .board.monitor import monitor as monitor
 from .board.monitor import program_output as program_output
+from .board.orient import find_mounting as find_mounting
 from .board.orient import orient as orient
 from .board.recording import Notes as Notes
 from .board.recording import record as record
@@ -23,14 +27,13 @@ from .board.serial_lines import serial_sensor as serial_sensor
 from .board.unpair import unpair as unpair
 from .label_files import label as label
 from .learn import classic_alec as classic_alec
-from .learn import classify as classify
-from .learn import replay as replay
 from .learn import train as train
 from .learn.evaluation import evaluate as evaluate
 from .learn.labeller import Labeller as Labeller
 from .programs.gadget import Gadget as Gadget
 from .programs.source import program_source as program_source
 from .programs.writing import write_program as write_program
+from .recordings import Edits as Edits
 from .recordings import append_takes as append_takes
 from .recordings import read_answers as read_answers
 from .recordings import read_takes as read_takes
@@ -41,6 +44,8 @@ from .recordings.importing import OptionNeeded as OptionNeeded
 from .recordings.importing import import_dropped as import_dropped
 from .recordings.importing import import_recordings as import_recordings
 from .report.page import write_report as write_report
+from .sim.gestures import make_takes as make_takes
+from .sim.virtual_board import VirtualBoard as VirtualBoard
 from .tables import inspect_table as inspect_table
 from .tables import load_table as load_table
 from .tables import save_table as save_table

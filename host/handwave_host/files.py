@@ -21,6 +21,7 @@ MAX_BYTES = 500_000_000
 """The most that one command reads: about 6 million samples, or 16 hours at 100 Hz."""
 
 _LOCK_WAIT_S = 120
+_START_BYTES = 4096
 
 
 def read_bytes(path: Path) -> bytes:
@@ -121,6 +122,20 @@ def check_output(output: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     _refuse_other_than_file(output)
     with writing(output):
         TemporaryFile(dir=Path(output).resolve().parent).close()
+
+
+def refuse_other_kind(
+    path: PathLike, is_kind: Callable[[bytes], bool], kind: str, like: str
+) -> None:
+    """Keeps a slip in an output's name from destroying a file that is not of the output's `kind`.
+
+    `is_kind` judges a file by its start, and `like` is a name to suggest.
+    """
+    if Path(path).is_file():
+        with writing(path), Path(path).open("rb") as old:
+            start = old.read(_START_BYTES)
+        if start and not is_kind(start):
+            raise HandwaveError(f"{path} exists and is not {kind}. Choose a name such as {like}.")
 
 
 def spare_name(path: Path, can_go: Callable[[Path], bool] = lambda _: False) -> Path:

@@ -1,6 +1,6 @@
 """What `handwave label` does: recordings in, labelled recordings out, and no answer lost."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,16 +33,34 @@ class LabelledFile:
 def label(
     data: Sources,
     output: PathLike,
-    answers: PathLike | Ask,
+    answers: PathLike | Callable[[Take], str | None],
     budget: int | None = None,
     textbook: bool = False,
 ) -> LabelledFile:
     """Label the recordings in `data` with at most `budget` answers, and write them to `output`.
 
-    `answers` is the path of a `take,label` sheet, or a function that asks a person. A person's
-    answers are saved as they come. The same call goes on from them, after an interruption or after
-    `output` was written, and counts them against `budget`. Corrections in `output` stay.
+    `answers` is the path of a `take,label` sheet, or a function that is given a take and returns
+    its label, or None to skip it. A function's answers are saved as they come. The same call goes
+    on from them, after an interruption or after `output` was written, and counts them against
+    `budget`. Corrections in `output` stay.
     """
+    asking = _asking(answers) if callable(answers) else answers
+    return label_by(data, output, asking, budget, textbook)
+
+
+def _asking(answer_to: Callable[[Take], object]) -> Ask:
+    def ask(labeller: Labeller, take: Take) -> bool:
+        answer = answer_to(take)
+        labeller.decide([(take, None if answer in (None, "") else str(answer))])
+        return True
+
+    return ask
+
+
+def label_by(
+    data: Sources, output: PathLike, answers: PathLike | Ask, budget: int | None, textbook: bool
+) -> LabelledFile:
+    """`label`, for someone who may also undo and stop."""
     output = Path(output)
     files = _inputs(data, output)
     check_output(output, files if callable(answers) else [*files, answers])
@@ -105,11 +123,7 @@ def _from_sheet(
     labeller.decide((take, None) for take in missing)
     labeller.decide(_answers_among(earlier.corrected.values(), labeller))
 
-    def look_up(labeller: Labeller, take: Take) -> bool:
-        labeller.answer(take, by_id[take.id])
-        return True
-
-    labeller.consult(look_up)
+    labeller.consult(_asking(lambda take: by_id[take.id]))
     absent = f"Not asked about, as {path} has no label for them: {counted(len(missing), 'take')}."
     return [absent] if missing else []
 

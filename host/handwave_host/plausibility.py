@@ -15,7 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from handwave.errors import HandwaveError
 from handwave_host.numeric import Floats
-from handwave_host.take import BACKGROUND, Take, remembered
+from handwave_host.take import BACKGROUND, Take, remembered, spaced
 from handwave_host.text import counted, listed
 
 
@@ -27,7 +27,7 @@ class Oddity:
     option: str
     unit: str = "counts:N"
     """What to give that option."""
-    where: str = ", where N is the acceleration that the file shows at rest"
+    where: str = ", where N is the acceleration that the file shows at rest, such as 9.81"
 
 
 HEAVY = Oddity("the acceleration is too large to be in g", "--accel-unit")
@@ -45,6 +45,8 @@ Evidence = dict[Oddity, bool]
 """Whether a take has each oddity. One that the take cannot show is left out."""
 
 _FEWEST_SAMPLES = 5
+_ENOUGH_TAKES = 60  # to show the units of them all
+_SLOWEST_HZ = 1  # times in milliseconds give less, at any rate that Handwave reads
 _TELLING_SHARE = 0.2  # of a file's takes must be odd before they speak for the silent ones
 
 _ABOUT_1_G = 0.6, 1.7  # takes in a poor calibration, but not the next range's factor of 2
@@ -70,20 +72,48 @@ def sift(takes: Sequence[Take]) -> tuple[list[Take], list[str]]:
     Raises HandwaveError if most of the gestures' takes are odd.
     """
     odd = odd_takes(takes)
-    gestures = [take in odd for take in takes if take.label != BACKGROUND]
-    if 2 * sum(gestures) > len(gestures):
-        oddity = Counter(odd.values()).most_common(1)[0][0]
-        first = next(take for take in odd if odd[take] == oddity)
-        raise HandwaveError(
-            f"The units are wrong in {len(odd):,} of {counted(len(takes), 'take')}, such as "
-            f"{first.name_and_origin}: {oddity.reason}. Convert the file with "
-            f"`handwave import FILE {oddity.option} {oddity.unit} -o NEW.csv`{oddity.where}."
-        )
+    if problem := _most_are_odd(takes, odd):
+        raise HandwaveError(problem)
     return [take for take in takes if take not in odd], [
         f"Skipped {told}. Record such takes again, or put them in a file of their own and "
         f"convert it with `handwave import {oddity.option}`."
         for oddity, told in describe(odd).items()
     ]
+
+
+def wrong_units(takes: Sequence[Take]) -> str:
+    """What is wrong with the units of most takes, and the cure. Empty if nothing is."""
+    some = spaced(takes, _ENOUGH_TAKES)
+    slow = [take for take in some if 0 < take.rate_hz < _SLOWEST_HZ]
+    if 2 * len(slow) > len(some):
+        return (
+            f"{slow[0].name_and_origin} has {slow[0].rate_hz:.2g} samples a second. "
+            "Give time_s in seconds."
+        )
+    return _most_are_odd(some, odd_takes(some))
+
+
+def _most_are_odd(takes: Sequence[Take], odd: dict[Take, Oddity]) -> str:
+    gestures = [take in odd for take in takes if take.label != BACKGROUND]
+    if 2 * sum(gestures) <= len(gestures):
+        return ""
+    oddity = Counter(odd.values()).most_common(1)[0][0]
+    first = next(take for take in odd if odd[take] == oddity)
+    cure = (
+        f"Convert the file with `handwave import FILE {oddity.option} {oddity.unit} -o NEW.csv`"
+        f"{oddity.where}."
+        if _file_of(first)
+        else "Give accelerations in g (1 g is 9.81 m/s²), and rates in °/s (1 rad/s is 57.3 °/s)."
+    )
+    return (
+        f"The units are wrong in {len(odd):,} of {counted(len(takes), 'take')}, such as "
+        f"{first.name_and_origin}: {oddity.reason}. {cure}"
+    )
+
+
+def _file_of(take: Take) -> str:
+    """Empty for a take that came from arrays or a data frame."""
+    return take.origin.rpartition(", ")[0]
 
 
 def describe(odd: dict[Take, Oddity]) -> dict[Oddity, str]:
@@ -101,7 +131,7 @@ def odd_takes(takes: Sequence[Take]) -> dict[Take, Oddity]:
     """The takes whose units cannot be g and °/s, in their order."""
     files = defaultdict(list)
     for take in takes:
-        files[take.origin.rpartition(", ")[0]].append(take)
+        files[_file_of(take)].append(take)
     found: dict[Take, Oddity] = {}
     for of_file in files.values():
         evidence = [_evidence(take) for take in of_file]

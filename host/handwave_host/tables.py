@@ -1,13 +1,11 @@
 """Tables as files, and what is in them."""
 
-from pathlib import Path
 from typing import Any
 
-from handwave.errors import HandwaveError
 from handwave.kernels.search import SKETCH_WORDS
 from handwave.table import DTW, STRICTNESS, WORDS, Table, hwt
 from handwave.table.hwt import MAGIC, SETTINGS
-from handwave_host.files import PathLike, replacing
+from handwave_host.files import PathLike, refuse_other_kind, replacing
 
 # The bytes that a Recognizer keeps beside its templates. `make ram` says how far each is off.
 _ALWAYS = 69_600
@@ -17,18 +15,16 @@ _FOR_A_GESTURE = 170
 
 
 def load_table(path: PathLike) -> Table:
+    """Read a table that this or an earlier release wrote."""
     return hwt.load(str(path))
 
 
 def save_table(path: PathLike, table: Table) -> None:
     """Write `table` whole or not at all. It replaces an older table, but no other kind of file."""
+    refuse_other_kind(
+        path, lambda start: MAGIC.startswith(start[: len(MAGIC)]), "a table", "gestures.hwt"
+    )
     with replacing(path) as out:
-        if Path(path).exists():
-            with Path(path).open("rb") as old:
-                if not MAGIC.startswith(old.read(len(MAGIC))):
-                    raise HandwaveError(
-                        f"{path} exists and is not a table. Choose a name such as gestures.hwt."
-                    )
         out.write(hwt.to_bytes(table))
 
 

@@ -80,7 +80,7 @@ def test_the_edges(take, oddity):
     ],
 )
 def test_wrong_units_are_refused_with_the_cure(scale, oddity):
-    takes = scaled(TAKES, **scale)
+    takes = [replace(take, origin="a.csv, line 2") for take in scaled(TAKES, **scale)]
     for work in train, evaluate, Labeller:
         with pytest.raises(HandwaveError, match=f"{oddity.reason}.*{oddity.option} {oddity.unit} "):
             work(takes)

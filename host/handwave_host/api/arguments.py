@@ -21,8 +21,8 @@ from handwave_host.take import Take
 _LISTS = Iterable, Collection, Sequence
 _WORDS: dict[object, str] = {
     bool: "True or False",
-    int: "a whole number from 0",
-    float: "a number from 0",
+    int: "a whole number that is not negative",
+    float: "a number that is not negative",
     str: "text",
     bytes: "bytes",
     os.PathLike: "a path",

@@ -43,8 +43,12 @@ def takes_from_arrays(
 
 def each_take(arrays: Any) -> list[Any]:
     """The entries of a list, a series or a 3-D array."""
+    if is_frame(arrays):
+        raise BadArgument(
+            "A data frame with a row for each sample must first go through takes_from_frame."
+        )
     is_flat = len(getattr(arrays, "shape", [0])) not in (1, 3)
-    if is_flat or is_frame(arrays) or not _is_list(arrays):
+    if is_flat or not _is_list(arrays):
         raise BadArgument(f"The takes cannot be {brief(arrays)}. {_SHAPES}")
     return list(arrays)
 
@@ -74,7 +78,7 @@ def _is_list(value: object) -> bool:
 
 def _samples(array: Any, number: int) -> Any:
     try:
-        values = np.asarray(array)
+        values = np.asarray(_in_order(array) if is_frame(array) else array)
         if values.dtype.kind not in "iufO":
             raise TypeError
         samples = values.astype(np.float32)
@@ -85,3 +89,13 @@ def _samples(array: Any, number: int) -> Any:
         cure = "A sample must be a row, so transpose it." if is_turned else _SHAPES
         raise BadArgument(f"Array {number} has the shape {samples.shape}. {cure}")
     return samples
+
+
+def _in_order(frame: Any) -> Any:
+    """The sensor's columns of a frame, if it names them as a recording does. Otherwise, all."""
+    from handwave_host.recordings.layout import ACCEL, GYRO  # slow to import
+    from handwave_host.recordings.sheet import plain
+
+    names = {plain(str(name)): name for name in frame.columns}
+    axes = [names[axis] for axis in ACCEL + GYRO if axis in names]
+    return frame[axes] if axes else frame

@@ -16,6 +16,7 @@ from handwave_host.api.arrays import as_text, each_take, one_each, takes_from_ar
 from handwave_host.api.public import checked
 from handwave_host.learn import classify, train
 from handwave_host.numeric import Index
+from handwave_host.plausibility import wrong_units
 from handwave_host.take import BACKGROUND, Take, gist, tidy
 from handwave_host.text import counted, listed
 
@@ -111,6 +112,8 @@ class GestureClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             takes = self._takes(X)
             if self.table_.has_gyro and not all(take.has_gyro for take in takes):
                 raise BadArgument("It was fitted with a gyroscope, so X needs all 6 columns.")
+            if problem := wrong_units(takes):
+                raise BadArgument(problem)
             nearest = [event and event.nearest for event in classify(self.table_, takes)]
         if self._expects_motion and (count := nearest.count(None)):
             warnings.warn(

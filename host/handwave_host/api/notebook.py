@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from typing import Any
 
+from handwave.event import Event
 from handwave.table import Table
 from handwave_host.take import BACKGROUND, Take
 from handwave_host.text import counted, listed, shown
@@ -24,12 +25,23 @@ class Takes(list[Take]):
         return Takes(found) if isinstance(at, slice) else found
 
     def __repr__(self) -> str:
-        counts = Counter(take.label or "unlabelled" for take in self)
-        each = listed([f"{shown(label)} ({count:,})" for label, count in counts.items()], 8)
-        return f"<{counted(len(self), 'take')}{': ' * bool(self)}{each}>"
+        return _summary(Counter(take.label or "unlabelled" for take in self), "take")
 
     def _repr_html_(self) -> str:
         return _html(self)
+
+
+class Events(list[Event | None]):
+    """The answers to takes, as a list that shows a summary."""
+
+    def __repr__(self) -> str:
+        counts = Counter((event.label or "refused") if event else "no gesture" for event in self)
+        return _summary(counts, "answer")
+
+
+def _summary(counts: Counter[str], noun: str) -> str:
+    each = listed([f"{shown(label)} ({count:,})" for label, count in counts.items()], 8)
+    return f"<{counted(counts.total(), noun)}{': ' * bool(counts)}{each}>"
 
 
 def teach_to_draw() -> None:

@@ -5,7 +5,7 @@ The code behind them may therefore trust its annotations.
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, get_type_hints
 
 from handwave_host.api import notebook
@@ -13,7 +13,8 @@ from handwave_host.api.arguments import BadArgument, converted
 from handwave_host.take import Take
 
 _PACKAGE = "handwave_host"
-_BUILT_BY_USERS = "Claims", "Gadget", "Labeller", "Notes"  # a Take checks itself
+# A Take is built by users too, but checks itself.
+_BUILT_BY_USERS = "Claims", "Edits", "Gadget", "Labeller", "Notes", "VirtualBoard"
 
 
 def published(thing: Any) -> object:
@@ -36,14 +37,16 @@ def published(thing: Any) -> object:
 def checked(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     """`function`, with each argument converted to what its annotation says."""
     signature, hints = inspect.signature(function), get_type_hints(function)
+    for key, parameter in signature.parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            hints[key] = Mapping[str, hints[key]]  # type: ignore[valid-type]
 
     @functools.wraps(function)
     def call(*args: object, **kwargs: object) -> Any:
         try:
             bound = signature.bind(*args, **kwargs)
         except TypeError as error:
-            known = ", ".join(key for key in signature.parameters if key != "self")
-            raise BadArgument(f"{name}(): {error}. Its arguments are {known}.") from None
+            raise BadArgument(f"{name}(): {error}. {_arguments(signature)}") from None
         for key, value in bound.arguments.items():
             if key in hints:
                 bound.arguments[key] = converted(value, hints[key], f"{name}(): {key}")
@@ -51,3 +54,12 @@ def checked(function: Callable[..., Any], name: str) -> Callable[..., Any]:
         return notebook.Takes(result) if hints.get("return") == list[Take] else result
 
     return call
+
+
+def _arguments(signature: inspect.Signature) -> str:
+    given = [p for p in signature.parameters.values() if p.name != "self"]
+    in_order = ", ".join(p.name for p in given if p.kind is p.POSITIONAL_OR_KEYWORD)
+    named = ", ".join(p.name for p in given if p.kind is p.KEYWORD_ONLY)
+    return f"Its arguments are {in_order or 'none'}" + (
+        f", and by keyword {named}." if named else "."
+    )

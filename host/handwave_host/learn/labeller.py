@@ -33,6 +33,7 @@ from handwave_host.take import (
     distinct,
     new_label,
 )
+from handwave_host.text import counted
 
 _WORTH_ASKING = 1 / 300  # of the takes: what a question must win when no budget is set
 _MOST_TEXTBOOK_TAKES = 3000  # it compares every two
@@ -51,6 +52,8 @@ class Labeller:
     """
 
     def __init__(self, takes: Sequence[Take], budget: int | None = None) -> None:
+        if not takes:
+            raise HandwaveError("There are no takes to label. Record or import some first.")
         sound, self.warnings = sift(takes)
         """Sentences that name takes in wrong units, and copies whose labels disagree."""
         pieces, is_sound = [_as_found(take) for take in cut_streams(sound)], set(sound)
@@ -72,6 +75,10 @@ class Labeller:
         self._given = {point: take.label for point, take in enumerate(pool.takes) if take.label}
         people = [take.user.strip().casefold() for take in pool.takes]
         self._alec = AnytimeAlec(pool.tree, pool.neighbours, self._given, people)
+
+    def __repr__(self) -> str:
+        takes, answers = counted(len(self.takes), "take"), counted(self.answered, "answer")
+        return f"<Labeller of {takes}, with {answers}>"
 
     @property
     def answered(self) -> int:

@@ -5,12 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
-from handwave_host.files import PathLike, replacing
+from handwave_host.files import PathLike, refuse_other_kind, replacing
 from handwave_host.recordings.layout import ACCEL, COLUMNS, GYRO, NOTES, TIME, named_apart
 from handwave_host.recordings.sheet import Sheet, as_text, plain
 from handwave_host.take import Take
@@ -82,8 +83,13 @@ class Dialect:
 def write_takes(path: PathLike, takes: Iterable[Take], label_source: bool = False) -> None:
     """Write the takes as one file, which appears whole or not at all.
 
-    It has the column `label_source` if that is asked for or any take has one.
+    It has the column `label_source` if that is asked for or any take has one. It replaces a CSV
+    file or other recordings, but no other kind of file.
     """
+    if Path(path).suffix.lower() != ".csv":
+        refuse_other_kind(
+            path, lambda start: TIME.encode() in start.lower(), "recordings", "takes.csv"
+        )
     with replacing(path) as out:
         write_to(out, named_apart(list(takes)), label_source)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from handwave_host.files import PathLike, replacing
+from handwave_host.files import PathLike, refuse_other_kind, replacing
 from handwave_host.learn.evaluation import Evaluation, Suspect
 from handwave_host.learn.evaluation.suspects import CLIPPED, KINDS
 from handwave_host.report import summary
@@ -41,9 +41,14 @@ def write_report(
     path: PathLike, found: Evaluation, title: str = "Takes", mirrored: bool = False
 ) -> None:
     """Write an evaluation as one HTML page. `mirrored` flips the paths from left to right."""
+    refuse_other_than_page(path)
     html = as_html(found, title, mirrored)
     with replacing(path) as out:
         out.write(html.encode(errors="replace"))
+
+
+def refuse_other_than_page(path: PathLike) -> None:
+    refuse_other_kind(path, lambda start: b"<html" in start.lower(), "a report", "report.html")
 
 
 def as_html(found: Evaluation, title: str, mirrored: bool = False) -> str:

@@ -89,7 +89,7 @@ class VirtualBoard:
         if sys.platform != "linux":
             raise HandwaveError("The virtual board needs Linux. On Windows, use WSL.")
         if unknown := world.keys() - dict(layout.NUMBERS).keys():
-            raise TypeError(f"unknown settings: {sorted(unknown)}")
+            raise HandwaveError(f"The virtual board has no setting {min(unknown)}.")
         model = chip_named(chip)
         world = dict(zip(("scl", "sda"), model.i2c, strict=True)) | world
         self._interpreter = find_micropython()

@@ -1,5 +1,6 @@
 import inspect
 import pickle
+from dataclasses import replace
 from importlib.metadata import version
 
 import numpy as np
@@ -9,9 +10,8 @@ import handwave
 import handwave_host as hw
 from handwave.table import hwt
 
-TAKING_ARGUMENTS = sorted(
-    {*hw.__all__} - {"__version__", "HandwaveError", "OptionNeeded", "GestureClassifier", "Take"}
-)
+UNCHECKED = {"__version__", "HandwaveError", "OptionNeeded", "Notice", "GestureClassifier", "Take"}
+TAKING_ARGUMENTS = sorted({*hw.__all__} - UNCHECKED)
 
 
 def test_the_error_and_the_version_are_exported():
@@ -25,6 +25,7 @@ def test_every_argument_of_every_name_refuses_a_stray_object(name, takes, traini
     parameters = inspect.signature(function).parameters
     good = {"table": training.table, "takes": takes, "found": evaluation, "notes": hw.Notes()}
     good |= {"points": [[0]], "ask": str, "seconds": 1, "rate_hz": 50, "files": [], "arrays": []}
+    good |= {"take": takes[0], "each": 1}
     needed = {key: good.get(key, "x") for key, p in parameters.items() if p.default is p.empty}
     for key in parameters:
         with pytest.raises(hw.HandwaveError, match="<object"):
@@ -71,8 +72,52 @@ def test_one_port_is_not_its_letters(training, tmp_path):
         (lambda t: hw.Take("a", [1, 0], np.ones((2, 3))), "backwards in row 1"),
         (lambda t: hw.Take("a", [0, 1], [[0, 0, 1], [0]]), "arrays of numbers"),
         (lambda t: hw.Take("a", [[0], [1]], np.ones((2, 3))), "flat list of times"),
+        (lambda t: hw.monitor("COM3", 3), "are port, and by keyword seconds"),
+        (lambda t: hw.Labeller([]), "no takes to label"),
+        (lambda t: hw.Edits("a.csv").relabel(t[0], 3), "label must be text"),
+        (lambda t: hw.VirtualBoard(colour=1), "no setting colour"),
     ],
 )
 def test_a_bad_argument_is_named(takes, call, message):
     with pytest.raises(hw.HandwaveError, match=message):
         call(takes)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.hwt", "a.html"])
+def test_a_writer_replaces_its_own_kind_of_file_and_no_other(name, takes, evaluation, tmp_path):
+    writers = {
+        "a.csv": lambda path: hw.write_takes(path, takes),
+        "a.hwt": lambda path: hw.save_table(path, evaluation.training),
+        "a.html": lambda path: hw.write_report(path, evaluation),
+    }
+    own, path = writers.pop(name), tmp_path / "output"
+    own(path)
+    own(path)
+    before = path.read_bytes()
+    for other in writers.values():
+        with pytest.raises(hw.HandwaveError, match="exists and is not"):
+            other(path)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("function", ["classify", "replay"])
+def test_recognition_warns_of_wrong_units(function, takes, training):
+    heavy = [replace(take, samples=take.samples * 9.81) for take in takes]
+    with pytest.warns(UserWarning, match="too large to be in g.*9.81 m/s²") as warned:
+        getattr(hw, function)(training, heavy)
+    assert warned[0].filename == __file__
+    with pytest.warns(UserWarning, match="time_s in seconds"):
+        getattr(hw, function)(training, replace(takes[0], times_s=1000 * takes[0].times_s))
+
+
+def test_label_asks_a_function_for_labels(takes, tmp_path):
+    truth, asked = {take.name: take.label for take in takes}, []
+    hw.write_takes(tmp_path / "pile.csv", [replace(take, label="") for take in takes])
+
+    def answer(take):
+        asked.append(take)
+        return truth[take.name] if len(asked) > 1 else None
+
+    done = hw.label(tmp_path / "pile.csv", tmp_path / "out.csv", answer, budget=5)
+    assert (len(asked), repr(done.labeller)) == (6, "<Labeller of 18 takes, with 5 answers>")
+    assert {take.name: take.label for take in hw.read_takes(tmp_path / "out.csv")} == truth

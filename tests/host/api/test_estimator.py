@@ -186,3 +186,13 @@ to_frame(takes)
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "1 1 2 2\n4\n"
     assert "HandwaveError: pandas is not installed" in done.stderr
+
+
+def test_other_units_are_refused_after_fitting_too(X, y):
+    with pytest.raises(ValueError, match="too large to be in g"):
+        GestureClassifier(50).fit(X, y).predict([9.81 * x for x in X])
+
+
+def test_a_takes_frame_is_read_by_the_names_of_its_columns(X, y, takes):
+    frames = [hw.to_frame(take).iloc[:, ::-1] for take in takes]
+    assert GestureClassifier(50).fit(X, y).predict(frames).tolist() == y

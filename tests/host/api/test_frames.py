@@ -65,7 +65,7 @@ def test_events_come_back_whole(takes, training, library):
     events[1].label, events[1].reason = None, "too far"
     frame = hw.to_frame(zip(given, events, strict=True), library)
     assert frame["truth"].to_list() == [take.label for take in given]
-    assert repr(hw.events_from_frame(frame)) == repr(events)
+    assert repr(hw.events_from_frame(frame)) == repr(list(events))
     monitored = [Notice("Listening", True), vars(events[2])]
     assert repr(hw.events_from_frame(hw.to_frame(monitored, library))) == repr(events[2:3])
     assert hw.events_from_frame(hw.to_frame([], library)) == []

@@ -18,6 +18,8 @@ def test_results_are_short_however_large(takes, training, evaluation):
         assert 1000 < len(thing._repr_html_()) < 100_000
     assert repr(takes) == "<18 takes: circle (6), flick (6), zigzag (6)>"
     assert repr(evaluation) == "<Evaluation of 18 held-out takes: 18 right, 0 wrong, 0 refused>"
+    answers = hw.classify(training, [*takes[:3], many[0], hour])
+    assert repr(answers).startswith("<5 answers: circle (3), flick (1), ")
 
 
 def test_the_least_takes_draw():

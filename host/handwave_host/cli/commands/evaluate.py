@@ -57,17 +57,14 @@ def command(
     from handwave_host.report.summary import as_text, percent
 
     if report:
+        from handwave_host.report import page  # slow to import
+
         check_output(report, find_files(data))
-        if report.exists() and report.suffix.lower() not in (".html", ".htm"):
-            raise click.ClickException(
-                f"{report} exists and is not a report. Choose a name such as report.html."
-            )
+        page.refuse_other_than_page(report)
     found = evaluate(require_takes(data), **settings)
     click.echo(json.dumps(found.as_dict()) if as_json else as_text(found))
     if report:
-        from handwave_host.report.page import write_report
-
-        write_report(report, found, ", ".join(path.resolve().name for path in data), mirrored)
+        page.write_report(report, found, ", ".join(path.resolve().name for path in data), mirrored)
         click.echo(f"Wrote {report}.", err=True)
     if min_accuracy is not None and found.score.accuracy < min_accuracy - 1e-9:
         raise click.ClickException(

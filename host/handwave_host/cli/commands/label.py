@@ -51,11 +51,11 @@ def command(
       handwave label unlabelled.csv --budget 20 -o labelled.csv
     """
     from handwave_host.cli.questions import Questions
-    from handwave_host.label_files import label
+    from handwave_host.label_files import label_by
     from handwave_host.recordings import Answers
 
     try:
-        done = label(data, output, answers or Questions(mirrored), budget, textbook)
+        done = label_by(data, output, answers or Questions(mirrored), budget, textbook)
     except (KeyboardInterrupt, click.Abort):
         if not answers and Answers(output).steps():
             click.echo("\nYour answers are saved. Run the same command to go on.", err=True)
