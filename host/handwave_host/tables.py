@@ -59,7 +59,7 @@ def inspect_table(table: Table) -> dict[str, Any]:
                 "kind": kind_of(table, label),
                 "repeating": owner in table.repeating.owners,
                 "templates": sum(kind.owners.count(owner) for kind in kinds),
-                "limit": table.limits[owner],
+                "limit": table.limit(owner),
             }
             for owner, label in enumerate(table.labels)
         ],

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from handwave_host.learn.standing import Standing
+from handwave_host.take import Take
 
 FEW_TAKES = 3
+_BRIEF_S = 3  # for a take of a repeating gesture
 _CLOSE = 1.5  # a rival this much further than a take's own gesture is too close for comfort
 _WELL_WITHIN = 1 / 2  # of a limit. Takes that spread further need more takes, not another shape
 _MANY = 1 / 3  # of a gesture's takes, so that with three a single one counts
@@ -46,3 +48,13 @@ def advise(
             f"Record more takes of {', '.join(few)}: "
             f"{FEW_TAKES} is a start, and 5 or more is better."
         )
+
+
+def too_brief(repeating: Mapping[str, Sequence[Take]]) -> Iterator[str]:
+    for label, takes in repeating.items():
+        if (longest_s := max(take.duration_s for take in takes)) < _BRIEF_S:
+            yield (
+                f"“{label}” was learned as repeating from takes of at most {longest_s:.1f} s, so "
+                "it may be counted badly. Record it for 5 s or more. If you do it only once, "
+                f"train with --one-shot {shlex.quote(label)}."
+            )

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from handwave.errors import HandwaveError
 from handwave.table import DTW, EUCLIDEAN, MAX_K, MAX_TEMPLATES, strictness_level
 from handwave_host.learn import measuring
+from handwave_host.learn.advice import too_brief
 from handwave_host.learn.one_shots import add_one_shots
 from handwave_host.learn.outcome import Training
 from handwave_host.learn.poses import add_poses
@@ -63,6 +64,7 @@ def learn(
     if rhythms:
         add_repeating(table, rhythms, material.background, for_rhythms or None)
         training.takes.update({label: len(own) for label, own in rhythms.items()})
+        training.advice += too_brief(rhythms)
     if poses:
         add_poses(training, poses, for_poses or None)
     if table.labels:

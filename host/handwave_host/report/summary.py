@@ -74,10 +74,8 @@ def method(found: Evaluation) -> Iterator[str]:
 
 def outcomes(found: Evaluation) -> str:
     score = found.score
-    return (
-        f"Right {score.right:,}, wrong {score.wrong:,}, refused {score.refused - score.missed:,}, "
-        f"not noticed {score.missed:,}."
-    )
+    unnoticed = f", of which the board did not even notice {score.missed:,}" if score.missed else ""
+    return f"Right {score.right:,}, wrong {score.wrong:,}, refused {score.refused:,}{unnoticed}."
 
 
 def nearest(found: Evaluation) -> str:

@@ -121,3 +121,9 @@ def test_label_asks_a_function_for_labels(takes, tmp_path):
     done = hw.label(tmp_path / "pile.csv", tmp_path / "out.csv", answer, budget=5)
     assert (len(asked), repr(done.labeller)) == (6, "<Labeller of 18 takes, with 5 answers>")
     assert {take.name: take.label for take in hw.read_takes(tmp_path / "out.csv")} == truth
+
+
+def test_a_table_is_inspected_at_its_strictness(takes):
+    table = hw.train(takes, strictness="high").table
+    limits = {gesture["label"]: gesture["limit"] for gesture in hw.inspect_table(table)["gestures"]}
+    assert limits["circle"] == table.limit(0) < table.limits[0]

@@ -171,3 +171,9 @@ def test_the_budget_holds_and_the_table_is_the_same_each_time():
     assert len(table.repeating) <= 5
     assert np.unique(table.repeating.owners).tolist() == [0, 1]
     assert hwt.to_bytes(table) == hwt.to_bytes(taught(takes, budget=5))
+
+
+def test_brief_takes_of_a_repeating_gesture_are_pointed_out():
+    takes = make_takes(["flick", Ongoing("wave", 5)], 3)
+    [advice] = train(takes, repeating=["flick", "wave"]).advice
+    assert "--one-shot flick" in advice

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from handwave_host.learn.advice import FEW_TAKES
 from handwave_host.learn.evaluation import suspects
 from handwave_host.learn.evaluation.folds import GROUPS
-from handwave_host.learn.evaluation.results import Evaluation
+from handwave_host.learn.evaluation.results import Evaluation, Score
 from handwave_host.learn.evaluation.suspects import Suspect
 from handwave_host.text import counted
 
@@ -54,6 +54,11 @@ def _named(labels: Collection[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
+def _is_often(count: int, score: Score) -> bool:
+    """Once is not often, however few the takes."""
+    return count > max(1, _OFTEN * score.takes)
+
+
 def _look_alikes(found: Evaluation) -> Iterator[str]:
     """A suspect take's errors are its own, and no sign that its gesture is like another."""
     doubted = {suspect.take.name for suspect in found.suspects}
@@ -77,13 +82,12 @@ def _look_alikes(found: Evaluation) -> Iterator[str]:
 def _more_takes(found: Evaluation) -> Iterator[str]:
     level = found.split.level
     refused = {
-        label: (score.refused - score.missed) / score.takes
+        label: score.refused / score.takes
         for label, score in found.gestures.items()
-        if found.training.takes[label] >= FEW_TAKES  # training has asked for more of the others
+        if _is_often(score.refused - score.missed, score)
+        and found.training.takes[label] >= FEW_TAKES  # training has asked for more of the others
     }
-    often = [label for label in refused if refused[label] > _OFTEN]
-    if often:
-        often.sort(key=lambda label: -refused[label])
+    if often := sorted(refused, key=lambda label: -refused[label]):
         where = {"people": ", by more people", "sessions": ", in more sessions"}.get(level, "")
         yield (
             f"Record more takes of {_named(often)}{where}: "
@@ -101,7 +105,7 @@ def _more_takes(found: Evaluation) -> Iterator[str]:
 
 
 def _not_found(found: Evaluation) -> Iterator[str]:
-    if often := [label for label, s in found.gestures.items() if s.missed > _OFTEN * s.takes]:
+    if often := [label for label, s in found.gestures.items() if _is_often(s.missed, s)]:
         yield (
             f"The board often does not notice {_named(often)} at all. Make the motion larger and "
             "more even, or mark it with a button."

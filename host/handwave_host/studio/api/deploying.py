@@ -18,12 +18,8 @@ def findings() -> Json:
 
 @api.get("/table")
 def table() -> Json:
-    if not (table := workshop().table.table):
-        return {}
-    found = inspect_table(table)
-    for owner, gesture in enumerate(found["gestures"]):
-        gesture["limit"] = table.limit(owner)  # at the table's strictness
-    return found
+    table = workshop().table.table
+    return inspect_table(table) if table else {}
 
 
 @api.post("/strictness")
