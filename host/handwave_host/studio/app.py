@@ -30,6 +30,7 @@ def make_app(workshop: Workshop) -> Flask:
         MAX_FORM_PARTS=MAX_FILES,
     )
     app.register_blueprint(api)
+    app.wsgi_app = workshop.requests.answering()(app.wsgi_app)  # type: ignore[method-assign]
 
     @app.get("/")
     def page() -> Response:

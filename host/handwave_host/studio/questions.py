@@ -26,7 +26,6 @@ class Questions:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._lock = threading.Lock()
-        self._awaited = threading.Lock()  # held while a person waits for a question
         self._cutting = threading.Lock()
         self._cuts: dict[str, list[Take]] = {}  # the gestures in each stream
         self._labeller: Labeller | None = None
@@ -56,14 +55,9 @@ class Questions:
                 if contents is not self._seen and not all(t.label for t in contents.takes.values()):
                     self._current(contents)
 
-    def give_way(self) -> None:
-        """Block while a person waits for a question, which other threads' work would slow."""
-        with self._awaited:
-            pass
-
     def view(self, insist: bool = False) -> dict[str, Any]:
         """The question and the counts. With `insist`, also a question that is worth little."""
-        with self._awaited, self._lock:
+        with self._lock:
             contents = self._library.contents
             if not (labeller := self._current(contents)):
                 return {"total": 0}

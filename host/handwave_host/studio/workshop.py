@@ -11,6 +11,7 @@ from handwave.errors import HandwaveError
 from handwave_host.files import PathLike
 from handwave_host.recordings import Library
 from handwave_host.studio.connection import Connection
+from handwave_host.studio.interrupting import Requests
 from handwave_host.studio.live import Live
 from handwave_host.studio.older_folder import take_over
 from handwave_host.studio.pictures import Pictures
@@ -42,7 +43,8 @@ class Workshop:
         self.questions = Questions(self.library)
         self.table = TableFile(self.library)
         self.program = ProgramFile(self.library)
-        self.trainer = Trainer(self.library, self.table, self.questions.give_way)
+        self.requests = Requests()
+        self.trainer = Trainer(self.library, self.table, self.requests.give_way)
         self.live = Live(self.library, self.table)
         self.connection = Connection(self.live.hear, port, scl, sda, sensor)
         self.simulated_hand = SimulatedHand()

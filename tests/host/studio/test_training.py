@@ -124,6 +124,22 @@ def test_the_accuracy_shows_before_each_strictness_is_tried(folder, takes, open_
     assert page.get("state")["versions"]["findings"] != version
 
 
+def test_training_waits_while_a_request_is_answered(folder, takes, open_page, monkeypatch):
+    page, waiting = open_page(running=True), threading.Event()
+    page.trained()
+    changed = page.shop.requests._changed
+    wait = changed.wait
+    monkeypatch.setattr(changed, "wait", lambda *time: waiting.set() or wait(*time))
+
+    def add_takes_and_look():
+        write_takes(folder / "takes.csv", takes)
+        return [waiting.wait(60), page.shop.table.table]
+
+    monkeypatch.setattr(page.shop.connection, "ports", add_takes_and_look)
+    assert page.get("ports")["ports"] == [True, None]
+    assert page.trained()["accuracy"]
+
+
 def test_the_strictness_is_stored_in_the_table_and_outlasts_training(folder, takes, open_page):
     write_takes(folder / "takes.csv", takes)
     with Workshop(folder).running() as first:
