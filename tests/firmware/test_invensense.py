@@ -80,11 +80,11 @@ def test_an_unknown_id_is_tried_out(drive):
         world.who_am_i, world.fifo_bytes = 0x72, 512
         sensor = start()
         report(sensor.warning, listen(sensor, 1000))
-        for world.who_am_i, world.clock_permille in [(0x72, 2000)]:
-            try:
-                start()
-            except HandwaveError as error:
-                report(str(error))
+        world.clock_permille = 2000
+        try:
+            start()
+        except HandwaveError as error:
+            report(str(error))
     """)
     assert "0x72" in warning
     assert runs[0] > 45

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from handwave_host.board.build import MIP_KERNELS, SOURCE, build_firmware
+from handwave_host.board.build import MIP_KERNELS, SOURCE, architecture_of, build_firmware
 from handwave_host.board.deploy import deploy
 from handwave_host.cache import cached_folder
+from handwave_host.sim.gestures import make_takes
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "package.json"
@@ -25,8 +26,6 @@ def test_the_package_is_up_to_date():
 
 
 def test_mip_installs_a_firmware_that_names_gestures(make_board, mpremote, three_gestures):
-    from handwave_host.sim.gestures import make_takes
-
     board = make_board(make_takes(["flick"], 1, seed=3), flash_kb=2048)
     program = "import handwave; print(next(handwave.Recognizer()).label)"
     steps = "mip", "install", PACKAGE, "+", "cp", three_gestures, ":gestures.hwt", "+"
@@ -45,8 +44,6 @@ def test_each_board_takes_the_kernels_for_its_processor(monkeypatch, mpy, folder
 
 
 def test_micropython_imports_the_kernels_from_that_folder(micropython, tmp_path):
-    from handwave_host.board.build import architecture_of
-
     mpy = int(micropython("import sys; print(sys.implementation._mpy)"))
     compiled = build_firmware(architecture_of(mpy, "")) / "handwave/kernels"
     kernels = shutil.copytree(SOURCE, tmp_path / "handwave") / "kernels"

@@ -1,5 +1,6 @@
 """Repeating gestures through the pipeline, and their kernels on the boards' processors."""
 
+import copy
 import functools
 from array import array
 from dataclasses import replace
@@ -148,10 +149,16 @@ def test_strokes_that_no_window_showed_are_counted_by_looking_back(monkeypatch):
     assert counted(mixed(), script) == [pytest.approx(12, abs=1)]
 
 
+@functools.cache
+def taught(*labels):
+    table = Table()
+    add_repeating(table, {label: make_takes([Ongoing(label, 7)], 3) for label in labels})
+    return table
+
+
 def alone(label, change=list):
     """A table of one gesture, with `change` made to the words of its stroke."""
-    table = Table()
-    add_repeating(table, {label: make_takes([Ongoing(label, 7)], 3)})
+    table = copy.deepcopy(taught(label))
     words = table.repeating.words
     for at in range(0, len(words), WORDS):
         stroke = slice(at + STROKE_WORD, at + PACE_WORD)
@@ -265,10 +272,8 @@ def test_a_slow_gesture_ends_where_walking_takes_over():
 
 
 def test_rest_costs_next_to_nothing_and_motion_stays_in_its_budget():
-    table = Table()
-    add_repeating(table, {label: make_takes([Ongoing(label, 7)], 3) for label in RHYTHMS})
     stream = make_stream([6.0, Ongoing("squat", 9), Ongoing("shake", 3)], 1)
-    each_second = seconds(table, fifo_bytes(stream.take), "xtensawin")
+    each_second = seconds(taught(*RHYTHMS), fifo_bytes(stream.take), "xtensawin")
     assert np.median(each_second[2:6]) < 45_000
     assert max(each_second[2:]) < 600_000
 

@@ -33,7 +33,13 @@ def test_a_long_strip_is_dimmed_to_what_the_supply_gives(rig, option, milliamps)
 
 @pytest.mark.parametrize(
     ("made", "reason"),
-    [("Switch(6)", "flash"), ("Pixels(1, 8)", "link"), ("Switch(99)", "does not exist")],
+    [
+        ("Switch(6)", "flash"),
+        ("Pixels(1, 8)", "link"),
+        ("Switch(99)", "does not exist"),
+        ("Switch('2')", "GPIO number"),
+        ("Pixels(2, 0)", "count of pixels"),
+    ],
 )
 def test_a_pin_that_cannot_serve_is_refused(rig, made, reason):
     with pytest.raises(RuntimeError, match=f"HandwaveError: .*{reason}"):
