@@ -8,7 +8,7 @@ from handwave.table.hwt import MAGIC, SETTINGS
 from handwave_host.files import PathLike, refuse_other_kind, replacing
 
 # The bytes that a Recognizer keeps beside its templates. `make ram` says how far each is off.
-_ALWAYS = 69_600
+_ALWAYS = 68_750
 _FOR_REPEATING = 12_000
 _FOR_POSES = 2_500
 _FOR_A_GESTURE = 170
