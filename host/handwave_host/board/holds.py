@@ -16,7 +16,7 @@ _LEFT_G = 0.35  # about 20°: a pose must be left this far before it counts as t
 _SAME_G = 0.77  # about 45°: a hold further from the first is the device put down between takes
 _START_S = 0.5  # of stillness, which shows how the device lies at the start
 
-ELSEWHERE = "That was not kept, since it is another posture than the first take's."
+ELSEWHERE = "That is another posture than the first take's, so it counts as rest."
 
 
 class HoldCutter:
@@ -30,6 +30,7 @@ class HoldCutter:
         self._rest_g: NDArray[np.float32] | None = None
         self._pose_g: NDArray[np.float32] | None = None
         self._has_left = False
+        self._was_away = self._is_back = False  # from the pose, since the last take
 
     @property
     def ready(self) -> bool:
@@ -40,7 +41,16 @@ class HoldCutter:
         """Whether the device has been turned, and a hold is awaited."""
         return self._has_left
 
+    @property
+    def holding(self) -> bool:
+        """Whether that hold would be a take, and not the device on its way back to rest."""
+        return self._has_left and (self._pose_g is None or self._is_back)
+
     def feed(self, burst: Burst) -> list[Take | str]:
+        if self._pose_g is not None and burst.data:
+            is_away = bool(np.linalg.norm(burst.samples[-1, :3] - self._pose_g) > _SAME_G)
+            self._was_away |= is_away
+            self._is_back = self._was_away and not is_away
         if self._rest_g is not None and not self._has_left:
             away_g = np.linalg.norm(burst.samples[:, :3] - self._rest_g, axis=1)
             self._has_left = bool((away_g > _LEFT_G).any())
@@ -54,7 +64,8 @@ class HoldCutter:
             return []
         if self._pose_g is None:
             self._pose_g = mean_g
-        return [ELSEWHERE if np.linalg.norm(mean_g - self._pose_g) > _SAME_G else hold]
+        self._was_away = bool(np.linalg.norm(mean_g - self._pose_g) > _SAME_G)
+        return [ELSEWHERE if self._was_away else hold]
 
     def _steady(self, burst: Burst, seconds: float) -> Take | None:
         """The `seconds` that end with `burst`, if the device was held still in them."""

@@ -41,7 +41,7 @@ class Live:
         self.recorder: Recorder | None = None
         self.problem = ""
         self.note = ""
-        """What the person should know about how the last recording ended."""
+        """What the person should know about how the last recording ended, until a page has it."""
         self.attempts: list[Attempt] = []
         """The newest first. Replaced whole."""
         self._kept: dict[str, str] = {}  # the id of the take that each attempt became
@@ -133,7 +133,8 @@ class Live:
     def _save(self, takes: Iterable[Take], recorder: Recorder) -> None:
         for take in takes:
             try:
-                self._library.record(take, recorder.label, recorder.stored_kind)
+                noted = replace(take, user=recorder.user, session=recorder.session)
+                self._library.record(noted, recorder.label, recorder.stored_kind)
             except (HandwaveError, OSError) as error:
                 reason = self._library.told(error)
                 self.problem = f"The last take was not saved, and recording has stopped. {reason}"

@@ -19,7 +19,7 @@ class Drawer:
         self._tiles = {gyro: Tiles(turning, gyro, mirrored=False) for gyro in (False, True)}
 
     def picture(self, take: Take) -> dict[str, Any]:
-        tile = self._tiles[take.has_gyro].of_take(take)
+        tile = self._tiles[take.has_gyro].of_take(take, take.kind)
         return {"path": " ".join(tile.path), "traces": tile.traces, "height": tile.height}
 
 
@@ -27,13 +27,13 @@ class Pictures:
     """Draws a take with the grip of its file, or of the folder if its file has few takes."""
 
     def __init__(self) -> None:
-        self._drawers: dict[Path | None, tuple[int, Drawer]] = {}
+        self._drawers: dict[tuple[Path | None, int], Drawer] = {}
 
     def of(self, take: Take, contents: Contents) -> dict[str, Any]:
         file = contents.file_of(take.id) if take.id in contents.takes else None
         if not file or len(takes := contents.files[file]) < _FEWEST_FOR_A_GRIP:
             file, takes = None, list(contents.takes.values())
-        size = len(takes).bit_length()  # the grip is judged anew when the takes have doubled
-        if file not in self._drawers or self._drawers[file][0] != size:
-            self._drawers[file] = size, Drawer(takes)
-        return self._drawers[file][1].picture(take)
+        doublings = len(takes).bit_length()  # the grip is judged anew when the takes have doubled
+        if (file, doublings) not in self._drawers:
+            self._drawers[file, doublings] = Drawer(takes)
+        return self._drawers[file, doublings].picture(take)

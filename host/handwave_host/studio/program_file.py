@@ -49,6 +49,12 @@ class ProgramFile:
         with self._lock, Batch() as batch:
             batch.write(self._inside(self._form), json.dumps(asdict(form)).encode())
 
+    def rename(self, old: str, new: str) -> None:
+        form = self.form()
+        actions = [[new if label == old else label, *rest] for label, *rest in form.actions]
+        if actions != form.actions:
+            self.save(Form(actions, form.fields))
+
     def view(self, table: Table | None) -> dict[str, Any]:
         """For the page, which learns only which passwords there are."""
         form, text = self.form(), self._text(self.path)

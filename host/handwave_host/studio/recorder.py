@@ -44,9 +44,12 @@ class Recorder:
     Pose: a take each time that it is held. Background: one take after another, so that a crash
     costs a few seconds at most."""
 
-    def __init__(self, label: str, kind: str, stored_kind: str = "") -> None:
+    def __init__(
+        self, label: str, kind: str, stored_kind: str = "", user: str = "", session: str = ""
+    ) -> None:
         """`stored_kind` goes into the file with each take. If empty, the gesture keeps its kind."""
         self.label, self.kind, self.stored_kind = label, kind, stored_kind
+        self.user, self.session = user, session
         self.takes = 0
         self.note = ""
         self.done = False
@@ -56,7 +59,7 @@ class Recorder:
 
     def view(self) -> dict[str, Any]:
         if self._holds:
-            moving, ready = self._holds.moving, self._holds.ready
+            moving, ready = self._holds.holding, self._holds.ready
         else:
             moving, ready = bool(self._timed) or self._cutter.under_way, self._cutter.ready
         return {

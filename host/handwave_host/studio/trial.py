@@ -38,6 +38,11 @@ class Attempt:
     """To each gesture of its kind, were the whole take one gesture."""
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
+    @property
+    def drawn(self) -> Take:
+        """A pose is drawn in a way of its own."""
+        return replace(self.take, kind=POSE) if self.event and self.event.pose else self.take
+
 
 @dataclass
 class _Motion:

@@ -71,6 +71,15 @@ class Workshop:
                 if kind not in (ONE_SHOT, row.get("kind")):
                     self.library.set_kind(row["label"], kind)
 
+    @contextmanager
+    def following_renames(self) -> Iterator[None]:
+        """If the block gives a gesture a new name, its actions go along."""
+        before = set(self.library.contents.labels)
+        yield
+        after = set(self.library.contents.labels)
+        if len(before - after) == len(after - before) == 1:
+            self.program.rename(*(before - after), *(after - before))
+
     def open_folder(self) -> None:
         self.notes = take_over(self.library, self.questions)
 

@@ -159,7 +159,7 @@ def test_the_six_steps(page, start, folder, tmp_path):
     page.get_by_role("link", name="Try it").click()
 
     perform(page, "circle")
-    expect(page.locator(".verdict")).to_contain_text(re.compile(r"circleRecog.*Strength \d+ %"))
+    expect(page.locator(".verdict")).to_contain_text(re.compile(r"circleRecog.*Strength: \d+ %"))
     for part in ".verdict", "#perform":
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
@@ -306,7 +306,7 @@ def test_a_drop_asks_about_each_file_and_leads_on_past_a_bad_one(page, visit, fo
     expect(page.locator(".card .picture svg")).to_have_count(6)
 
 
-def test_the_recorder_keeps_its_name_and_shows_on_every_step(page, visit, folder, takes):
+def test_the_recorder_keeps_its_name_and_shows_on_every_step(page, visit, folder, takes, until):
     name = "a very long name " * 6 + "end"
     write_takes(folder / "a.csv", [replace(takes[0], label=name, name=name)])
     shop = visit("record")
@@ -320,10 +320,15 @@ def test_the_recorder_keeps_its_name_and_shows_on_every_step(page, visit, folder
     go(page, "Train")
     shop.live.record(Recorder("shake", "repeating"))
     hear(shop, 2.0, Ongoing("shake", 2))
+    until(lambda: shop.live.recorder.view()["share"])
     expect(page.locator("#banners")).to_contain_text("Recording shake")
     page.locator("#banners").get_by_role("button", name="Stop").click()
     expect(page.locator("#banners")).not_to_contain_text("Recording shake")
     assert shop.live.recorder is None
+    expect(page.locator("#banners")).to_contain_text("The last take was not kept")
+    until(lambda: not shop.live.note)  # so a reload does not bring it back
+    go(page, "Try")
+    expect(page.locator("#banners")).to_be_empty()
 
 
 def test_a_button_with_the_focus_keeps_its_motion_and_can_be_undone(page, visit, folder, takes):
@@ -357,7 +362,7 @@ def test_a_pose_and_the_strictness_show_on_try(page, visit, folder, takes):
     assert STRICTNESS[table.strictness] == "high"
 
     go(page, "Try")
-    expect(page.locator("#verdict")).to_contain_text(f"/ {table.limit(0):,}")
+    expect(page.locator("#verdict")).to_contain_text(f"limit {table.limit(0):,}")
     expect(status(page, "train")).to_contain_text("right")
     hear(shop, 1.5, "circle", "zigzag", 1.5, "face_down", 1.0)
     expect(page.locator(".verdict")).to_contain_text("face_downYou entered this pose")
@@ -465,18 +470,22 @@ def test_a_device_that_prints_lines_is_asked_about_and_records(printer, page, vi
     expect(page.locator("#checks")).to_contain_text("100 Hz")
     expect(page.locator("#checks")).not_to_contain_text("Hold still")
     page.get_by_role("link", name="Record a gesture").click()
-    page.get_by_label("Gesture's name").fill("circle")
+    page.get_by_text("Person and session").click()
+    for name, text in {"Person": " Ana", "Session": "mon", "Gesture's name": "circle"}.items():
+        page.get_by_label(name, exact=True).fill(text)
     page.keyboard.press("Enter")
     expect(cards(page, "circle").first).to_be_visible()
     go(page, "Deploy")
     expect(page.locator("#deployment")).to_contain_text("only prints samples")
-    assert not read_takes(folder)[0].has_gyro
+    take = read_takes(folder)[0]
+    assert (take.has_gyro, take.user, take.session) == (False, "Ana", "mon")
 
 
-def test_it_listens_on_loopback_and_names_a_busy_port(folder):
+def test_it_listens_on_loopback_makes_its_folder_and_names_a_busy_port(folder):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         port = busy.getsockname()[1]
         with pytest.raises(HandwaveError, match="--http-port"), serving(folder, http_port=port):
             pass
-    with serving(folder, http_port=0) as studio:
+    with serving(folder / "new" / "wand", http_port=0) as studio:
         assert studio.address.startswith("http://127.0.0.1:")
+        assert (folder / "new" / "wand").is_dir()

@@ -2,6 +2,7 @@
 
 import errno
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -189,6 +190,14 @@ def test_a_pose_is_recorded_but_not_the_rest_between_and_is_then_tried(open_page
     *_, last = (attempt for burst in heard[25:] for attempt in trial.feed(burst))
     assert (last.event.label, last.event.pose) == ("down", True)
     assert trial.pose_distances["down"] < limit
+
+
+def test_the_way_back_from_a_pose_is_not_cued_as_a_hold():
+    recorder, cues = Recorder("down", "pose"), []
+    for burst in bursts(1.5, *["face_down", 1.0, "flat", 1.0] * 2):
+        list(recorder.feed(burst))
+        cues.append((recorder.takes, recorder.view()["phase"]))
+    assert [takes for (takes, phase), _ in groupby(cues) if phase == "moving"] == [0, 1]
 
 
 def test_an_unknown_rhythm_is_refused_once_and_can_be_kept_whole(table):

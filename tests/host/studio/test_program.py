@@ -42,6 +42,23 @@ def test_what_cannot_work_is_named_in_the_forms_words_and_writes_nothing(page, f
     assert not (folder / "main.py").exists()
 
 
+def test_actions_follow_a_renamed_gesture_but_not_into_another(page):
+    def gesture():
+        [[label, *action]] = page.get("program")["form"]["actions"]
+        assert action == KEY[1:]
+        return label
+
+    page.post("form", actions=[KEY], fields={})
+    circles = page.ids("c1", "c2", "c3", "c4")
+    page.post("relabel", ids=circles, label="ring")
+    assert gesture() == "ring"
+    page.turn()
+    assert gesture() == "circle"
+    page.post("relabel", ids=circles[:1], label="loop")
+    page.post("relabel", ids=circles[1:], label="zigzag")
+    assert gesture() == "circle"
+
+
 def test_only_a_program_that_a_person_edited_is_kept_as_old(page, folder):
     for keys in "a", "b":
         page.post("form", actions=[["circle", "keys", keys]], fields={})

@@ -131,6 +131,15 @@ def test_every_take_is_drawn_also_without_a_gyroscope_or_with_one_sample(page, f
     assert (flat["path"], len(flat["traces"]), len(dot["traces"])) == ("", 3, 6)
 
 
+def test_a_pose_is_drawn_with_gravity(page, folder):
+    poses = [replace(take, kind="pose") for take in make_takes(["flat", "face_down"], 1)]
+    write_takes(folder / "c.csv", poses)
+    ids = page.ids(*(take.name for take in poses))
+    pictures = map(page.post("pictures", ids=ids).get, ids)
+    up, down = (float(picture["traces"][2].split()[0].partition(",")[2]) for picture in pictures)
+    assert up < 5 < 25 < down
+
+
 def log(take, scale=1):
     rows = (",".join(f"{scale * value:.3f}" for value in row[:3]) for row in take.samples)
     return "\n".join(["ax,ay,az", *rows]).encode()

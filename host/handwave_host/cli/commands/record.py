@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 _TAKES = 5
 _BACKGROUND_S = 60
-_REPEATING_S = 10
 _PICTURE_COLUMNS, _PICTURE_LINES = 60, 14
 _TEXT_LINES = 4  # of prompts, which must stay in sight with the picture
 
@@ -26,9 +25,7 @@ _TEXT_LINES = 4  # of prompts, which must stay in sight with the picture
 @click.option("--takes", type=click.IntRange(1), help=f"How many gestures. [default: {_TAKES}]")
 @click.option("--seconds", type=float, help="Record one stream of this length instead.")
 @click.option("--one-shot", is_flag=True, help="The gesture happens once, however long it takes.")
-@click.option(
-    "--repeating", is_flag=True, help=f"It goes on and on: record {_REPEATING_S} s of it."
-)
+@click.option("--repeating", is_flag=True, help="It goes on and on: record one long take of it.")
 @click.option("--pose", is_flag=True, help="It is a way of holding the device still.")
 @board_options.button
 @click.option("--user", default="", help="Who makes the gestures.")
@@ -74,7 +71,7 @@ def command(
       handwave record --fetch -o takes.csv
     """
     from handwave_host.board import flash_takes, recording
-    from handwave_host.take import BACKGROUND, ONE_SHOT, POSE, REPEATING, tidy
+    from handwave_host.take import BACKGROUND, ONE_SHOT, POSE, REPEATING, STREAM_S, tidy
 
     _refuse_together("seconds", "takes", "button")
     _refuse_together("to_flash", "takes", "output", "fetch")
@@ -99,7 +96,7 @@ def command(
         if notes.label == BACKGROUND:
             seconds = _BACKGROUND_S
         elif repeating:
-            seconds = _REPEATING_S
+            seconds = STREAM_S
     board_options.end_cleanly_when_terminated()
     if to_flash:
         room = flash_takes.record_to_flash(notes, seconds, button=button, say=say, **board)

@@ -7,7 +7,7 @@ from handwave_host.studio import recorder
 from handwave_host.studio.api.common import Json, api, given, optional, parsing, step_view, workshop
 from handwave_host.studio.connection import Phase
 from handwave_host.studio.uploads import claims_of
-from handwave_host.take import BACKGROUND, POSE, REPEATING
+from handwave_host.take import BACKGROUND, POSE, REPEATING, tidy
 
 if TYPE_CHECKING:
     from handwave_host.sim.virtual_board import VirtualBoard
@@ -87,13 +87,20 @@ def record() -> Json:
         raise HandwaveError("No samples are coming in. Connect a board first.")
     # One-shot is the form's default, so it says nothing of a gesture that has takes already.
     is_said = kind in (REPEATING, POSE) or (label and label not in shop.library.contents.labels)
-    shop.live.record(recorder.Recorder(label, kind, kind if is_said else ""))
+    user, session = (tidy(optional(name, str) or "") for name in ("user", "session"))
+    shop.live.record(recorder.Recorder(label, kind, kind if is_said else "", user, session))
     return {}
 
 
 @api.post("/stop")
 def stop() -> Json:
     workshop().live.record(None)
+    return {}
+
+
+@api.post("/note-shown")
+def note_shown() -> Json:
+    workshop().live.note = ""
     return {}
 
 
@@ -106,7 +113,7 @@ def attempts() -> Json:
             "event": attempt.event and vars(attempt.event),
             "distances": list(attempt.distances.items()),
             "seconds": attempt.take.duration_s,
-            "picture": shop.pictures.of(attempt.take, shop.library.contents),
+            "picture": shop.pictures.of(attempt.drawn, shop.library.contents),
             "kept": (take := shop.live.kept(attempt)) and (take.label or "unlabelled"),
         }
         for attempt in shop.live.attempts

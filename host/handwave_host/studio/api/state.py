@@ -5,17 +5,19 @@ from pathlib import Path
 
 from flask import request
 
+from handwave_host.board.holds import HOLD_S
 from handwave_host.recordings.history import DONE, UNDONE
 from handwave_host.studio.api.common import Json, api, step_view, workshop
 from handwave_host.studio.connection import VIRTUAL, Phase
 from handwave_host.studio.form import CHOICES
 from handwave_host.studio.simulated_hand import MOTIONS
+from handwave_host.take import STREAM_S
 
 
 @api.get("/choices")
 def choices() -> Json:
-    """What the page's lists offer."""
-    return CHOICES | {"motions": MOTIONS}
+    """What the page's lists offer, and the lengths of takes that it tells of."""
+    return CHOICES | {"motions": MOTIONS, "repeating_s": STREAM_S, "hold_s": HOLD_S}
 
 
 @api.get("/state")

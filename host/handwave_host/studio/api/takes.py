@@ -51,7 +51,9 @@ def pictures() -> Json:
 
 @api.post("/relabel")
 def relabel() -> Json:
-    return {"step": step_view(workshop().library.relabel(_takes(), given("label", str)))}
+    takes = _takes()
+    with workshop().following_renames():
+        return {"step": step_view(workshop().library.relabel(takes, given("label", str)))}
 
 
 @api.post("/delete")
@@ -68,12 +70,14 @@ def set_kind() -> Json:
 
 @api.post("/undo")
 def undo() -> Json:
-    return {"step": step_view(workshop().library.undo(given("step", str)))}
+    with workshop().following_renames():
+        return {"step": step_view(workshop().library.undo(given("step", str)))}
 
 
 @api.post("/redo")
 def redo() -> Json:
-    return {"step": step_view(workshop().library.redo(given("step", str)))}
+    with workshop().following_renames():
+        return {"step": step_view(workshop().library.redo(given("step", str)))}
 
 
 @api.post("/import")

@@ -72,6 +72,12 @@ function tool(name, take, action) {
   );
 }
 
+/** A name that is too long loses its middle, since the number at its end tells the takes apart. */
+function caption(name) {
+  const [, start, end] = name.match(/^(.*?)(\D?\d{0,4})$/su);
+  return h("span.name", h("span.clip", { title: name }, start), h("span", end));
+}
+
 function card(take, at) {
   const about = `${take.name} in ${take.file}${isInferred(take) ? ", label inferred" : ""}`;
   return h(
@@ -85,7 +91,7 @@ function card(take, at) {
       onkeydown: onCardKey,
     },
     pictureOf(take.id),
-    h("figcaption", h("span.clip", take.name), h("span", seconds(take.seconds))),
+    h("figcaption", caption(take.name), h("span", seconds(take.seconds))),
     h("div.tools", tool("Relabel", take, relabel), tool("Delete", take, remove)),
   );
 }

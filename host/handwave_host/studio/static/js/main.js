@@ -22,7 +22,7 @@ const PHASES = {
 };
 const STAGES = { [TRAINING]: "Training…", [TESTING]: "Testing…" };
 const dismissed = new Set();
-let lastNote = "";
+let note = ""; // about how the last recording ended. It stays until the step changes
 
 function show() {
   const wanted = location.hash.slice(1);
@@ -104,14 +104,11 @@ function recordingBanner() {
 }
 
 function banners() {
-  const { problems, recording_note: note } = store.state;
-  if (!note) dismissed.delete(lastNote); // the next recording may end the same way
-  lastNote = note;
-  const open = [note, ...problems, ...(store.takes?.problems ?? [])].filter(
-    (text) => text && !dismissed.has(text),
-  );
+  const problems = [...store.state.problems, ...(store.takes?.problems ?? [])];
+  const open = [note, ...problems.filter((text) => !dismissed.has(text))].filter(Boolean);
   const dismiss = () => {
-    open.forEach((text) => dismissed.add(text));
+    problems.forEach((text) => dismissed.add(text));
+    note = "";
     banners();
   };
   const more =
@@ -142,10 +139,19 @@ watch(
 );
 
 watch(
+  () => [store.state.recording_note, Boolean(store.state.recording)],
+  () => {
+    const { recording, recording_note: told } = store.state;
+    if (recording || told) note = told;
+    if (told) act("note-shown");
+  },
+);
+
+watch(
   () => [
     store.gone,
     store.state.problems,
-    store.state.recording_note,
+    note,
     store.step !== "record" && store.state.recording?.takes,
     store.state.table,
     store.state.versions.table,
@@ -170,6 +176,7 @@ watch(
 const go = (by) => (location.hash = STEPS[STEPS.indexOf(store.step) + by] ?? store.step);
 shortcuts(null, () => ({ "[": () => go(-1), "]": () => go(1) }));
 addEventListener("hashchange", () => {
+  note = "";
   show();
   scrollTo(0, 0);
   $(`#step-${store.step} h1`).focus();

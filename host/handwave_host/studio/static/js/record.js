@@ -7,9 +7,9 @@ import { BACKGROUND } from "./names.js";
 import { act, store, watch } from "./store.js";
 
 const form = $("#recorder");
-const { kind, label } = form.elements;
+const { kind, label, user, session } = form.elements;
 
-const KINDS = {
+const kinds = ({ repeating_s, hold_s } = store.choices) => ({
   "one-shot": {
     example: "Name, such as circle",
     title: "A gesture with a start and an end",
@@ -19,14 +19,14 @@ const KINDS = {
   repeating: {
     example: "Name, such as shake",
     title: "Motion that goes on, like a wave",
-    help: "A take lasts 8 s from your first move. Take a fresh grip for the next one.",
+    help: `A take lasts ${repeating_s} s from your first move. Take a fresh grip for the next one.`,
     ready: "Start, and keep going",
     moving: "Keep going…",
   },
   pose: {
     example: "Name, such as face down",
     title: "A posture that is held",
-    help: "Start in another posture. Each time you hold the pose for 2 s becomes a take.",
+    help: `Start in another posture. Each time you hold the pose for ${hold_s} s becomes a take.`,
     ready: "Turn it into the pose",
     taken: "Turn it away, then back",
     moving: "Hold the pose still…",
@@ -37,14 +37,14 @@ const KINDS = {
     help: "Walk, type and fidget for a few minutes. It is optional, and cuts false triggers.",
     ready: "Move as usual",
   },
-};
+});
 
 function cue() {
   const { recording, board, simulated } = store.state;
-  if (!recording) return KINDS[kind.value];
+  if (!recording) return kinds()[kind.value];
   if (board.phase !== "live")
     return { title: "Waiting for the board", help: "Recording goes on when it is back." };
-  const { ready, taken, moving = "Recording…" } = KINDS[recording.kind];
+  const { ready, taken, moving = "Recording…" } = kinds()[recording.kind];
   const titles = { settling: "Hold still", ready: (recording.takes && taken) || ready, moving };
   const soFar = recording.takes ? `${counted(recording.takes, "take")} so far.` : "";
   const nudge = simulated && !simulated.performing ? "P moves the simulated hand." : "";
@@ -52,13 +52,14 @@ function cue() {
 }
 
 function render() {
+  if (!store.choices) return;
   const { recording, board } = store.state;
   if (recording) kind.value = recording.kind;
   if (recording && recording.kind !== BACKGROUND) label.value = recording.label;
   $("fieldset", form).disabled = Boolean(recording);
-  label.readOnly = Boolean(recording);
+  label.readOnly = user.readOnly = session.readOnly = Boolean(recording);
   label.disabled = kind.value === BACKGROUND; // the name is kept for the other kinds
-  label.placeholder = KINDS[kind.value].example;
+  label.placeholder = kinds()[kind.value].example;
   $("#record").textContent = recording ? "Stop" : "Record";
   $("#record").classList.toggle("on", Boolean(recording));
   $("#record").disabled = !recording && board.phase !== "live";
@@ -77,7 +78,12 @@ function toggle() {
   if (store.state.recording) return stop();
   suggestMotion(label.value.trim(), kind.value);
   $("#record").focus(); // out of the text field, so that the shortcuts work
-  return act("record", { label: label.value, kind: kind.value });
+  return act("record", {
+    label: label.value,
+    kind: kind.value,
+    user: user.value,
+    session: session.value,
+  });
 }
 
 /** The kind that the table gives a gesture, if it has that gesture. */
@@ -85,7 +91,7 @@ export const kindOf = (name) => store.table.gestures?.find((g) => g.label === na
 
 function followName() {
   const known = label.value === BACKGROUND ? label.value : kindOf(label.value);
-  if (KINDS[known]) kind.value = known;
+  if (known) kind.value = known;
 }
 
 /** Makes the recorder ready for more takes of a gesture. */
@@ -113,5 +119,8 @@ label.addEventListener("input", () => {
 addEventListener("hashchange", ({ oldURL }) => {
   if (oldURL.endsWith("#record")) stop();
 });
-watch(() => [store.state.recording, store.state.board, store.state.simulated], render);
+watch(
+  () => [store.state.recording, store.state.board, store.state.simulated, store.choices],
+  render,
+);
 shortcuts("record", () => ({ " ": toggle, escape: stop }));

@@ -38,7 +38,7 @@ function explain({ event }) {
     return REASONS[event.reason]?.(event.nearest) ?? `Like ${event.nearest}, but ${event.reason}.`;
   if (event.pose) return "You entered this pose. It gives one event, however long you hold it.";
   if (!event.repeating)
-    return `Recognised at distance ${number(event.distance)}, within ${number(event.limit)}.`;
+    return `Recognised: its distance of ${number(event.distance)} is within the limit of ${number(event.limit)}.`;
   const soFar = `${counted(event.repetitions, "stroke")} in ${seconds(event.duration_ms / 1000)}`;
   return event.stopped ? `Stopped after ${soFar}.` : `Repeating: ${soFar} so far.`;
 }
@@ -47,8 +47,7 @@ function explain({ event }) {
 function strength({ event }) {
   if (!event?.label || event.pose) return null;
   const level = h("meter", { max: 200, value: event.strength, "aria-hidden": "true" });
-  const title = "How hard it was done. 100 % is as it was taught.";
-  return h("p.strength", { title }, level, `Strength ${event.strength} %`);
+  return h("p.strength", level, `Strength: ${event.strength} % of how hard you taught it`);
 }
 
 function gauge(distance, limit) {
@@ -56,7 +55,7 @@ function gauge(distance, limit) {
   const left = `${Math.min(100 - EDGE, Math.max(EDGE, (100 * distance) / limit / SCALE))}%`;
   return [
     h("div.meter", measured && h(`i.${distance <= limit ? "within" : ""}`, { style: { left } })),
-    h("small", `${measured ? number(distance) : "–"} / ${number(limit)}`),
+    h("small", `${measured ? number(distance) : "–"}, limit ${number(limit)}`),
   ];
 }
 
@@ -123,7 +122,6 @@ function otherAnswers(attempt) {
   };
   return h(
     "div.line",
-    h("small.grow", "Left of the line is near enough."),
     button("New gesture…", named),
     button("Not a gesture", () => keep(attempt, BACKGROUND)),
   );
@@ -143,6 +141,10 @@ function verdict(attempt) {
       h("div.grow", h("small"), words),
     ),
     meters(attempt),
+    h(
+      "p.hint",
+      "A dot is the motion's distance from that gesture, and the line is the limit. Left of it is near enough.",
+    ),
     attempt && otherAnswers(attempt),
   ];
 }
