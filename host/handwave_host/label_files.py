@@ -72,6 +72,7 @@ def label_by(
         labeller.consult(_saving(answers, journal))
     else:
         notes = _from_sheet(labeller, _with_pieces(sheet, takes, labeller.takes), answers, earlier)
+    del earlier  # which holds all the samples once more, and writing reads them anew
     written = replace_takes(output, labeller.labelled(), label_source=True)
     if callable(answers):
         journal.clear()

@@ -54,6 +54,7 @@ class EarlierOutput:
         return self._holds_only_takes and all(kept)
 
     def _amended(self, take: Take) -> Take:
+        """`take` with the kind that it has in the file, and any label that a person gave it."""
         if not (old := self.corrected.get(take.id) or self._old.get(take.id)):
             return take
         take = replace(take, kind=old.kind) if old.kind and not take.kind else take

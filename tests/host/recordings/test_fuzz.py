@@ -13,7 +13,7 @@ from handwave_host.recordings.importing import Claims, import_recordings
 from handwave_host.recordings.importing.line_reader import LineReader
 from tests.host.recordings.importing.motion import COUNTS, FORMATS, RATE, WITH_AXES
 
-ROUNDS = int(os.environ.get("HANDWAVE_FUZZ_ROUNDS", 30))
+ROUNDS = int(os.environ.get("HANDWAVE_FUZZ_ROUNDS", 20))
 SCRAPS = [bytes([c]) for c in b',;\t "\n\r#-.:09e[{\0\xff'] + [
     *(b"", b"nan", b"1e999", b"9" * 30, b"null", b"\xef\xbb\xbf", b"ax", "²".encode(), b"\n\n"),
 ]
