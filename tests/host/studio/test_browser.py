@@ -159,7 +159,7 @@ def test_the_six_steps(page, start, folder, tmp_path):
     page.get_by_role("link", name="Try it").click()
 
     perform(page, "circle")
-    expect(page.locator(".verdict")).to_contain_text(re.compile(r"circleRecog.*Strength: \d+ %"))
+    expect(page.locator(".verdict")).to_contain_text(re.compile(r"circleDistance.*\d % as strong"))
     for part in ".verdict", "#perform":
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
 

@@ -38,7 +38,7 @@ function explain({ event }) {
     return REASONS[event.reason]?.(event.nearest) ?? `Like ${event.nearest}, but ${event.reason}.`;
   if (event.pose) return "You entered this pose. It gives one event, however long you hold it.";
   if (!event.repeating)
-    return `Recognised: its distance of ${number(event.distance)} is within the limit of ${number(event.limit)}.`;
+    return `Distance ${number(event.distance)}, within the limit of ${number(event.limit)}.`;
   const soFar = `${counted(event.repetitions, "stroke")} in ${seconds(event.duration_ms / 1000)}`;
   return event.stopped ? `Stopped after ${soFar}.` : `Repeating: ${soFar} so far.`;
 }
@@ -47,7 +47,7 @@ function explain({ event }) {
 function strength({ event }) {
   if (!event?.label || event.pose) return null;
   const level = h("meter", { max: 200, value: event.strength, "aria-hidden": "true" });
-  return h("p.strength", level, `Strength: ${event.strength} % of how hard you taught it`);
+  return h("p.strength", level, `${event.strength} % as strong as taught`);
 }
 
 function gauge(distance, limit) {
@@ -55,7 +55,7 @@ function gauge(distance, limit) {
   const left = `${Math.min(100 - EDGE, Math.max(EDGE, (100 * distance) / limit / SCALE))}%`;
   return [
     h("div.meter", measured && h(`i.${distance <= limit ? "within" : ""}`, { style: { left } })),
-    h("small", `${measured ? number(distance) : "–"}, limit ${number(limit)}`),
+    h("small", `${measured ? `${number(distance)}, ` : ""}limit ${number(limit)}`),
   ];
 }
 
