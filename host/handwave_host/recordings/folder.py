@@ -86,6 +86,7 @@ class Folder:
         self.was_read = False
         self._lock = threading.RLock()
         self._files: dict[Path, _File] = {}
+        self._unwritten: dict[Path, list[Take]] = {}  # takes that count as if they were in a file
 
     def refresh(self) -> Contents:
         """Read again the files that have changed."""
@@ -134,6 +135,7 @@ class Folder:
         known = {fingerprint(take): take for take in self.contents.takes.values()}
         self._files = dict(sorted(files.items()))
         sound = {path: file.takes for path, file in self._files.items() if not file.problem}
+        sound |= {path: sound.get(path, []) + takes for path, takes in self._unwritten.items()}
         takes = merged([take for takes in sound.values() for take in takes])
         problems = [file.problem for file in self._files.values()] + disagreements(takes)
         self.contents = Contents(

@@ -6,7 +6,7 @@ of the user's. Whatever is done is one step of the folder's history.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -18,7 +18,6 @@ from handwave_host.recordings.edits import name_or_count, relabelled
 from handwave_host.recordings.folder import Contents, Folder
 from handwave_host.recordings.history import Edit, History, Marks, Step
 from handwave_host.recordings.layout import named_apart
-from handwave_host.recordings.pending_edits import fold_edits
 from handwave_host.take import (
     ASKED,
     BACKGROUND,
@@ -48,6 +47,7 @@ class Library(Folder):
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self.history = History(self.root, self._current, self._revised)
+        self._held: tuple[Mapping[Take, str | None], Callable[[], None]] | None = None
 
     def record(self, take: Take, label: str, kind: str = "") -> Step | None:
         """Add a take under the next free name for its label."""
@@ -129,7 +129,7 @@ class Library(Folder):
         """A person answers a question about a take that no person has labelled, or skips it."""
         with self._editing() as contents:
             take = contents.takes.get(take.id, take)
-            if take.label and not take.is_inferred:
+            if not _lacks_a_persons_label(take):
                 raise HandwaveError(f"{take.name} has been labelled {take.label} meanwhile.")
             if label is None:
                 skipped = [replace(take, label_source=SKIPPED)] if _says_nothing(take) else []
@@ -177,17 +177,20 @@ class Library(Folder):
         with self._editing():
             return self.history.redo(id)
 
-    def fold_edits(self) -> list[str]:
-        """Write in the edits that Handwave 0.1 left pending. Returns notes on those left out."""
-        notes = []
-        with self._editing() as contents:
-            for path in contents.files:
-                if overruled := fold_edits(path):
-                    notes.append(
-                        f"{self.name_of(path)} was changed outside the studio. The file stands, "
-                        f"and {counted(len(overruled), 'older edit')} of its takes gave way."
-                    )
-        return notes
+    def hold_answers(self, answers: Mapping[Take, str | None], then: Callable[[], None]) -> None:
+        """Count the answers from now on, but write them only with the folder's next change, and
+        `then` call that. So to open a folder changes nothing in it."""
+        with self._lock:
+            labels = self.contents.labels
+            copies = [
+                replace(take, label_source=SKIPPED)
+                if label is None
+                else self._marked(take, new_label(label, labels), ASKED)
+                for take, label in answers.items()
+                if _lacks_a_persons_label(take) and (label is not None or _says_nothing(take))
+            ]
+            self._held = answers, then
+            self._show_unwritten(copies)
 
     def spelled(self, label: str, but: str = "") -> str:
         """A typed label as the folder spells it. It may be empty."""
@@ -197,11 +200,30 @@ class Library(Folder):
     @contextmanager
     def _editing(self) -> Iterator[Contents]:
         with self._lock:
+            self._write_held_answers()
             contents = self.refresh()
             try:
                 yield contents
             finally:
                 self.refresh()
+
+    def _show_unwritten(self, copies: list[Take]) -> None:
+        self._unwritten = {self.root / f"{LABELLED}.csv": copies} if copies else {}
+        self._gather(self._files)
+
+    def _write_held_answers(self) -> None:
+        if not self._held:
+            return
+        (answers, then), self._held = self._held, None
+        self._show_unwritten([])
+        try:
+            for take, label in answers.items():
+                if _lacks_a_persons_label(self.refresh().takes.get(take.id, take)):
+                    self.answer(take, label)
+        except (HandwaveError, OSError):
+            self.hold_answers(answers, then)
+            raise
+        then()
 
     def _marked(self, take: Take, label: str, source: str) -> Take:
         """A take that joins a gesture gets that gesture's kind."""
@@ -243,6 +265,10 @@ class Library(Folder):
                 break
         used = (take.name for take in self.contents.files.get(path, ()))
         return [Edit(path, None, take) for take in named_apart(takes, used)]
+
+
+def _lacks_a_persons_label(take: Take) -> bool:
+    return not take.label or take.is_inferred
 
 
 def _says_nothing(take: Take) -> bool:

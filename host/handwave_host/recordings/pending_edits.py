@@ -1,12 +1,13 @@
 """The edits that Handwave 0.1 kept in a journal, NAME.csv.edits, until it wrote them into the CSV.
 
-Every reader still applies such a journal, and whatever changes the CSV writes the edits in first.
+Every reader applies such a journal in memory. Only a change to the CSV writes the edits into it.
 """
 
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
-from handwave_host.files import PathLike, locked
+from handwave_host.files import PathLike, locked, read_bytes
 from handwave_host.recordings.journal import Decision, checksum, read_journal
 from handwave_host.recordings.parsing import takes_in
 from handwave_host.recordings.revision import Revision
@@ -41,18 +42,40 @@ def fold_edits(path: PathLike) -> list[Decision]:
     Returns the edits left out because the take had been changed by other means since.
     """
     path = Path(path)
-    if not (journal := edits_path(path)).exists():
+    if not edits_path(path).exists():
         return []
     with locked(path):
-        revision = Revision(path)
-        stored = takes_in(revision.sheet)
-        takes, overruled = edited(stored, read_journal(journal))
-        kept = {take.name: take for take in takes}
-        revision.changed = {take: kept.get(take.name) for take in {*stored} - {*takes}}
+        revision, overruled = _as_revision(path)
         if revision.changed:
             revision.save()
-        journal.unlink(missing_ok=True)
+        edits_path(path).unlink(missing_ok=True)
     return overruled
+
+
+def overruled_edits(path: Path) -> list[Decision]:
+    """What `fold_edits` would return. It writes nothing."""
+    if not edits_path(path).exists():
+        return []
+    _, overruled = _as_revision(path)
+    return overruled
+
+
+def read_edited(path: Path) -> bytes:
+    """A file's bytes as `fold_edits` would leave them. It writes nothing."""
+    if not edits_path(path).exists():
+        return read_bytes(path)
+    revision, _ = _as_revision(path)
+    revision.write(out := BytesIO())
+    return out.getvalue()
+
+
+def _as_revision(path: Path) -> tuple[Revision, list[Decision]]:
+    revision = Revision(path)
+    stored = takes_in(revision.sheet)
+    takes, overruled = edited(stored, read_journal(edits_path(path)))
+    kept = {take.name: take for take in takes}
+    revision.changed = {take: kept.get(take.name) for take in {*stored} - {*takes}}
+    return revision, overruled
 
 
 def _still_fits(decision: Decision, take: Take) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from handwave_host.recordings import read_takes
+from handwave_host.recordings.importing import import_recordings
 from handwave_host.take import distinct
 
 FOLDER = Path(__file__).parents[2] / "formats" / "v1" / "studio"
@@ -16,6 +17,10 @@ SHOWN = {
 }
 
 
+def files(folder):
+    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
+
+
 @pytest.fixture(autouse=True)
 def copy(folder):
     shutil.copytree(FOLDER, folder, dirs_exist_ok=True)
@@ -23,19 +28,30 @@ def copy(folder):
 
 def test_commands_see_its_pending_edits_and_write_nothing(folder):
     assert {take.name: take.label for take in distinct(read_takes(folder))} == SHOWN
-    assert sorted(p.name for p in folder.iterdir()) == sorted(p.name for p in FOLDER.iterdir())
+    imported = import_recordings(folder / "takes.csv").takes
+    assert [t.label for t in imported] == [t.label for t in read_takes(folder / "takes.csv")]
+    assert files(folder) == files(FOLDER)
 
 
-def test_the_studio_takes_in_its_edits_and_answers(folder, open_page):
+def test_the_studio_shows_its_edits_and_answers_and_writes_them_with_a_change(folder, open_page):
     page = open_page()
     assert page.labels() == SHOWN | {"long#4": "flick"}
     asked = {name for name, take in page.takes().items() if take["source"] == "asked"}
     assert asked == {"c3", "z3", "c4", "long#4"}
     assert page.get("state")["problems"] == page.get("takes")["problems"] == []
-    assert not [*folder.glob("*.edits"), *folder.glob("*.answers*")]
+    assert files(folder) == files(FOLDER)
     page.post("save-labels")
-    assert list(page.labels().values()).count("flick") == 4
-    assert (folder / "pile.csv").read_bytes() == (FOLDER / "pile.csv").read_bytes()
+    assert [take.label for take in distinct(read_takes(folder))].count("flick") == 4
+    changed = {name for name, data in files(FOLDER).items() if files(folder).get(name) != data}
+    assert changed == {f"labelled-in-studio.csv{end}" for end in ("", ".edits", ".answers")}
+
+
+def test_a_file_takes_in_its_edits_when_it_is_first_changed(folder, open_page):
+    library = open_page().shop.library
+    library.relabel([t for t in library.contents.takes.values() if t.name == "check-3"], "mine")
+    assert not (folder / "takes.csv.edits").exists()
+    labels = {take.name: take.label for take in distinct(read_takes(folder))}
+    assert labels == SHOWN | {"check-3": "mine", "long#4": "flick"}
 
 
 def test_a_change_from_outside_overrules_a_pending_edit(folder, open_page):
@@ -48,13 +64,15 @@ def test_a_change_from_outside_overrules_a_pending_edit(folder, open_page):
 
 def test_answers_about_takes_that_are_gone_are_set_aside(folder, open_page):
     (folder / "long.csv").unlink()
-    assert ".answers.old" in open_page().get("state")["problems"][0]
+    page = open_page()
+    assert ".answers.old" in page.get("state")["problems"][0]
+    page.post("save-labels")
     assert "long#4" in (folder / "labelled-in-studio.csv.answers.old").read_text()
 
 
 def test_its_table_stays_in_use_and_hands_on_what_was_marked_repeating(folder, open_page):
     page = open_page(running=True)
     page.trained()
-    assert (folder / "gestures.hwt").read_bytes() == (FOLDER / "gestures.hwt").read_bytes()
+    assert files(folder) == files(FOLDER)
     page.post("replace-table", seen=page.get("state")["versions"]["table"])
     assert {row["label"]: row["kind"] for row in page.trained()["gestures"]}["shake"] == "repeating"

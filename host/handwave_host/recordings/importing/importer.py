@@ -21,7 +21,6 @@ from handwave_host.recordings.importing.sources import Source, Unpacker, in_memo
 from handwave_host.recordings.importing.trace import NoMotion, Words
 from handwave_host.recordings.layout import named_apart
 from handwave_host.recordings.output import replace_takes
-from handwave_host.recordings.pending_edits import fold_edits
 from handwave_host.recordings.provenance import labels_written
 from handwave_host.recordings.reading import Sources, as_paths
 from handwave_host.text import first_few, shown
@@ -50,8 +49,6 @@ def import_recordings(
     if output is not None:
         files = _without_earlier_output(files, Path(output), named)
         check_output(output, files)
-    for path in files:
-        fold_edits(path)
     imported = _import(files.values(), lambda _: claims)
     _raise_any(imported.refused)
     if output is None:

@@ -11,7 +11,8 @@ from pathlib import Path, PurePosixPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from handwave.errors import HandwaveError
-from handwave_host.files import read_bytes, refuse_size
+from handwave_host.files import refuse_size
+from handwave_host.recordings.pending_edits import read_edited
 from handwave_host.recordings.reading import Sources, as_paths, find_files, is_hidden
 from handwave_host.text import shown
 
@@ -56,7 +57,7 @@ def on_disk(sources: Sources) -> dict[Path, Source]:
             _absolute(path),
             _absolute(roots[path]),
             path.stat().st_size,
-            partial(read_bytes, path),
+            partial(read_edited, path),
         )
         for path in find_files(roots)
     }
