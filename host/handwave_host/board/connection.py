@@ -60,7 +60,7 @@ class BoardError(HandwaveError):
         message: str,
         traceback: str = "",
         number: int | None = None,
-        is_handwaves: bool = False,
+        is_handwave_error: bool = False,
     ) -> None:
         self.kind, self.traceback = kind, traceback
         self.flash_is_full = kind == "OSError" and number == errno.ENOSPC
@@ -69,7 +69,7 @@ class BoardError(HandwaveError):
             message = f"The flash of the board on {port} is full. Delete files from it."
         elif kind == "MemoryError":
             message = f"The board on {port} ran out of RAM. Train with a lower --max-templates."
-        elif not is_handwaves:
+        elif not is_handwave_error:
             message = f"The board on {port} reported {self.summary()}. Run `handwave doctor`."
         super().__init__(shown(message))
 
@@ -265,7 +265,7 @@ def connect(
     """Stop the program on the board at `port` (default: the only board), and restart it after.
 
     With `say`, a board that seems to sleep is waited for, while a person presses its reset button.
-    Setting `stop` ends any wait for the board.
+    Setting `stop` ends that wait.
     """
     with closing(reach(port, say, stop)) as repl:
         board = Connection(repl)

@@ -97,9 +97,9 @@ def record(
     source = source or board_sensor(port, scl, sda, sensor, button, say)
     is_held = notes.kind == POSE and button is None
     if button is None:
-        first, cue = "Hold still.", "move into the pose and hold it" if is_held else "go"
+        opening, cue = "Hold still.", "move into the pose and hold it" if is_held else "go"
     else:
-        first, cue = "Leave the button alone.", "hold the button while you move"
+        opening, cue = "Leave the button alone.", "hold the button while you move"
     with source as samples:
 
         def listen() -> Iterator[Take]:
@@ -111,7 +111,7 @@ def record(
                 patience_s=None if review else PATIENCE_S,
             )
 
-        say(first)
+        say(opening)
         heard = listen()
         while len(kept) < takes:
             take = replace(next(heard), **vars(notes))
@@ -147,17 +147,16 @@ def record_stream(
     source = source or board_sensor(port, scl, sda, sensor, None, say)
     with source as samples:
         bursts = _watched(samples.bursts(), say)
-        first = next(bursts)
-        writer = _StreamWriter(file.path, file.named(replace(joined([first]), **vars(notes))))
-        writer.add(first.before(first.first + length))
+        burst = next(bursts)
+        start = burst.first
+        writer = _StreamWriter(file.path, file.named(replace(joined([burst]), **vars(notes))))
+        writer.add(burst.before(start + length))
         say(f"Recording for {seconds:g} s: go.")
         try:
-            reached = first.end
             for due in track([*range(RATE_HZ, length, RATE_HZ), length], "Recording"):
-                while reached < first.first + due:
+                while burst.end < start + due:
                     burst = next(bursts)
-                    writer.add(burst.before(first.first + length))
-                    reached = burst.end
+                    writer.add(burst.before(start + length))
                 writer.save()
         finally:
             if take := writer.finish():

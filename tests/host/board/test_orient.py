@@ -56,8 +56,13 @@ def test_another_motion_or_name_is_refused(table):
 def test_an_oriented_board_records_and_recognises_in_the_tables_axes(make_board, deployed_flash):
     board, axes = make_board(flash=deployed_flash), "-z+x-y"
     flick = [mounted(take, axes) for take in make_takes(["flick"], 1, seed=3, rest_s=0.1)]
-    board.play(flick, loop=True, rest_s=1)
-    found = orient("flick", port=board.port)
+    board.play(flick, rest_s=60)
+
+    def do_it_when_told(text):
+        if text.startswith("Now do"):
+            board.play(flick, loop=True, rest_s=1)
+
+    found = orient("flick", port=board.port, say=do_it_when_told)
     assert (found.axes, found.before) == (axes, "+x+y+z")
     with closing(monitor(board.port, seconds=60)) as items:
         assert next(items).listening
