@@ -90,6 +90,11 @@ def last_visit(name: str | None) -> Visit | None:
 
 def why_closed(port: str, option: str = "--port") -> HandwaveError:
     """What stops `port` from opening, and the cure. mpremote keeps the reason to itself."""
+    if port == "virtual":
+        return NoPort(
+            "Only the studio has the port `virtual`. Run `handwave board` in another terminal, "
+            "and give the port that it prints."
+        )
     try:
         serial.serial_for_url(port, exclusive=True).close()
     except (OSError, ValueError) as error:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from handwave.errors import HandwaveError
@@ -21,11 +22,12 @@ from handwave_host.board.live import (
 )
 from handwave_host.board.prompts import Say, unheard
 from handwave_host.board.stopwatch import Stopwatch
+from handwave_host.board.timed import TimedCutter
 from handwave_host.files import PathLike, check_output
 from handwave_host.progress import track
 from handwave_host.recordings import append_takes, read_takes
 from handwave_host.recordings.growing import GrowingTake
-from handwave_host.take import POSE, Take, new_label, next_name
+from handwave_host.take import POSE, REPEATING, STREAM_S, Take, new_label, next_name
 from handwave_host.text import counted
 
 MIN_STREAM_S, MAX_STREAM_S = 0.1, 4 * 3600
@@ -33,6 +35,7 @@ PATIENCE_S = 60
 """How long recording waits for a gesture when nobody attends."""
 
 Review = Callable[[Take], bool]
+Cutter = TakeCutter | HoldCutter | TimedCutter
 
 _SENSOR_S = 5  # for a lost sensor to come back
 
@@ -87,34 +90,33 @@ def record(
 ) -> list[Take]:
     """Add `takes` gestures to the file `output`, each as soon as it ends, and return them.
 
-    They are cut by their motion, or by a button to ground on the GPIO `button`; a pose is taken
-    once it has been held still. `review` says whether to keep a take; without it all are kept, and
-    PATIENCE_S without one is an error. `say` gets prompts and warnings. The board may be bare, and
-    its program is restarted. With a `source`, the samples come from that and not from a board.
+    They are cut by their motion, or by a button to ground on the GPIO `button`. A pose is taken
+    once it has been held still, and a repeating gesture for STREAM_S from its start. `review`
+    says whether to keep a take; without it all are kept, and PATIENCE_S without one is an error.
+    `say` gets prompts and warnings. The board may be bare, and its program is restarted. With a
+    `source`, the samples come from that and not from a board.
     """
     file, kept = Output(output), list[Take]()
     notes = file.spelled(notes)
     source = source or board_sensor(port, scl, sda, sensor, button, say)
-    is_held = notes.kind == POSE and button is None
-    if button is None:
-        opening, cue = "Hold still.", "move into the pose and hold it" if is_held else "go"
-    else:
-        opening, cue = "Leave the button alone.", "hold the button while you move"
+    new_cutter, cue = _cutting(notes.kind, has_button=button is not None)
     with source as samples:
 
         def listen() -> Iterator[Take]:
             return gestures(
                 samples.bursts(),
-                HoldCutter() if is_held else TakeCutter(button is not None),
+                new_cutter(),
                 cue=lambda: say(f"Take {len(kept) + 1} of {takes}: {cue}."),
                 say=say,
                 patience_s=None if review else PATIENCE_S,
             )
 
-        say(opening)
+        say("Hold still." if button is None else "Leave the button alone.")
         heard = listen()
         while len(kept) < takes:
             take = replace(next(heard), **vars(notes))
+            if new_cutter is TimedCutter:
+                say("Stop, and hold still.")
             warn(take, say)
             if review:  # what the hand does on its way to the keyboard is no gesture
                 samples.pause()
@@ -123,6 +125,17 @@ def record(
                 kept += file.add([take])
                 say(f"Saved {kept[-1].name} ({take.duration_s:.1f} s).")
     return kept
+
+
+def _cutting(kind: str, has_button: bool) -> tuple[Callable[[], Cutter], str]:
+    """What cuts the takes, and what the person is told to do for each."""
+    if has_button:
+        return partial(TakeCutter, button=True), "hold the button while you move"
+    if kind == POSE:
+        return HoldCutter, "move into the pose and hold it"
+    if kind == REPEATING:
+        return TimedCutter, f"go, and keep it up for {STREAM_S:g} s"
+    return TakeCutter, "go"
 
 
 def record_stream(
@@ -214,7 +227,7 @@ def stream_length(seconds: float) -> int:
 
 def gestures(
     bursts: Iterable[Burst],
-    cutter: TakeCutter | HoldCutter,
+    cutter: Cutter,
     cue: Callable[[], None],
     say: Say,
     patience_s: float | None = None,

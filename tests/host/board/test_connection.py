@@ -208,6 +208,11 @@ def test_a_busy_or_missing_port_is_named(board, monkeypatch):
         pass
 
 
+def test_the_studios_name_for_the_virtual_board_gets_the_way_to_one():
+    with pytest.raises(HandwaveError, match="Run `handwave board`"), connect("virtual"):
+        pass
+
+
 @pytest.mark.parametrize(
     ("error", "words"),
     [

@@ -157,6 +157,22 @@ def test_a_pose_is_taken_once_for_each_time_that_it_is_taken_up(out):
     assert [event.label for event in classify(train(takes).table, takes)] == ["Up", "Up"]
 
 
+def test_a_repeating_gesture_is_taken_for_a_fixed_time_through_its_rests(out):
+    [flick] = make_takes(["flick"], 1, seed=3, rest_s=0.5, rate_hz=50)
+    rest = np.tile(flick.samples[0], (100, 1))
+    nudge = rest.copy()
+    nudge[:3, 0] += 0.15
+    one_set = [flick.samples] * (1 + int(8 / flick.duration_s))
+    source, said = Playback(np.vstack([rest, nudge, *one_set, rest, *one_set, rest])), []
+    notes = Notes("a", kind="repeating")
+    for take in record(out, notes, 2, source=nullcontext(source), say=said.append):
+        assert np.array_equal(take.times_s, np.arange(400) / 50)
+        assert np.ptp(take.samples[:50, 3:]) > 100
+    first_words = " ".join(text.split()[0] for text in said)
+    assert first_words == "Hold Take That Stop, Saved Take Stop, Saved"
+    assert "too faint" in said[2]
+
+
 def test_a_source_without_a_gyroscope_leaves_those_columns_out(out):
     source = nullcontext(Playback(tilted((0, 4)), has_gyro=False))
     take = record_stream(out, Notes(), 2.5, source=source)

@@ -25,7 +25,9 @@ _TEXT_LINES = 4  # of prompts, which must stay in sight with the picture
 @click.option("--takes", type=click.IntRange(1), help=f"How many gestures. [default: {_TAKES}]")
 @click.option("--seconds", type=float, help="Record one stream of this length instead.")
 @click.option("--one-shot", is_flag=True, help="The gesture happens once, however long it takes.")
-@click.option("--repeating", is_flag=True, help="It goes on and on: record one long take of it.")
+@click.option(
+    "--repeating", is_flag=True, help="It goes on and on: record long takes, by default one."
+)
 @click.option("--pose", is_flag=True, help="It is a way of holding the device still.")
 @board_options.button
 @click.option("--user", default="", help="Who makes the gestures.")
