@@ -84,7 +84,7 @@ def test_the_event_follows_the_gesture_closely(table):
         assert span.start_s - 0.4 <= event.start_ms / 1000 <= span.start_s + 0.15
         assert event.at_ms / 1000 == pytest.approx(at_s - 0.02)
         waits_s.append(at_s - span.end_s)
-    assert min(waits_s) > -0.2  # it may come while the hand is still slowing down
+    assert min(waits_s) > -0.1  # it may come while the hand is still slowing down
     assert 0 < statistics.median(waits_s) <= 0.2
     assert max(waits_s) < 0.36
 

@@ -53,7 +53,7 @@ def test_it_dozes_at_rest_and_names_gestures_straight_from_that(run, chip_id, st
     [[dozing, transfers], [found, dozed], [same, faults]] = run(
         f"""
         world.who_am_i, world.threshold_mg = {chip_id}, {step_mg}
-        recognizer = start(strictness="low", refusals=True)  # a doze cuts off a flick's start
+        recognizer = start()
         settings = lambda: [rig.blocks["registers"][at] for at in b"\\x19\\x1a\\x1b\\x1c\\x1d#8jkl"]
         awake = settings()
         listen(recognizer, 11)

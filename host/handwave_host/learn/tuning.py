@@ -13,9 +13,10 @@ from handwave_host.learn.neighbours import NOWHERE
 from handwave_host.learn.variation import matched, rounded, varied
 from handwave_host.numeric import Flags, Floats
 
-# More of these names new takes no better. Fewer lose about a point for a new person.
+# More of these name new takes no better. Fewer are quicker, but let more untaught gestures pass.
 _ROUNDS = 6
-_COPIES_A_TEMPLATE, _COPIES_A_TAKE, _MOST_COPIES = 16, 5, 1600  # in a round; the least holds
+_COPIES_EACH = 16  # in a round, for each template
+_MOST_COPIES = 1600
 _FIRST_STEP = 0.85  # of the way to the copies; it falls to nothing over the rounds
 _SHARPNESS = 3  # a copy whose rival is twice as far as its own gesture weighs 1 / (1 + 2³)
 _NO_CONTEST = 3  # a rival this many times as far is not worth a DTW
@@ -32,9 +33,8 @@ def tuned(
     takes, counts = np.vstack(gestures), np.array([len(own) for own in gestures])
     owners = np.repeat(np.arange(len(chosen)), [len(some) for some in chosen])
     templates = np.vstack(chosen).astype(float)
-    count = min(_COPIES_A_TEMPLATE * len(owners), _COPIES_A_TAKE * len(takes), _MOST_COPIES)
     # Every gesture gets as many copies, however many takes it has.
-    copied = np.resize(np.arange(len(gestures)), count)
+    copied = np.resize(np.arange(len(gestures)), min(_MOST_COPIES, _COPIES_EACH * len(owners)))
     firsts, counts = (counts.cumsum() - counts)[copied], counts[copied]
     for done in range(_ROUNDS):
         picks = firsts + rng.integers(counts, size=(2, len(copied)))
