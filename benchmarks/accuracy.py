@@ -64,7 +64,7 @@ def compare_questions(takes: list[Take], seed: int) -> Figures:
     trainings = {
         **{f"{each} asked": ours.labelled(each * gestures) for each in QUESTIONS},
         f"{COMPARED} at random": pool[: COMPARED * gestures],
-        f"{COMPARED} by textbook": Oracle(pool, TextbookLabeller).labelled(COMPARED * gestures),
+        f"{COMPARED} by ALEC": Oracle(pool, TextbookLabeller).labelled(COMPARED * gestures),
         "Every label": pool,
     }
     return {name: accuracy(handwave, training, tests) for name, training in trainings.items()}

@@ -42,9 +42,10 @@ def judged(table: Table, take: Take, counts: Mapping[str, int]) -> Figures:
     """Each figure is 100 or 0, so that a mean of them is a percentage."""
     last = [event for event in accepted(table, take) if event.stopped]
     count = sum(event.repetitions for event in last if event.label == take.label)
-    verdicts = {"named": count > 0, "misnamed": any(event.label != take.label for event in last)}
+    verdicts = {"named": count > 0}
     if truth := counts.get(take.name):
         verdicts["counted"] = abs(count - truth) <= max(1, truth // 10)
+    verdicts["misnamed"] = any(event.label != take.label for event in last)
     return {name: 100 * verdict for name, verdict in verdicts.items()}
 
 

@@ -24,9 +24,10 @@ def trials(takes: list[Take], walks: list[Take], everyday: list[Take]) -> Iterat
     for seed, (training, others) in enumerate(islice(few_takes(takes, TAKES_EACH), ROUNDS)):
         table, tests = train(training).table, others[:MOST_TESTS]
         calm = joined(tests, 1)
-        streams = {"calms": calm, "bursts": joined(tests, BURST), "unbroken": unbroken(tests)}
+        streams = {"rests": calm}
         if walks:
             streams["on foot"] = on_foot(calm, walks)
+        streams |= {"bursts": joined(tests, BURST), "unbroken": unbroken(tests)}
         for name, stream in streams.items():
             events = accepted(table, stream.take)
             hits = found(events, stream.truth)

@@ -73,7 +73,7 @@ def wrong_labels(takes: list[Take], seed: int) -> Figures:
     kinds = flagged([wrong.get(take, take) for take in takes])
     return {
         "wrong labels": 100 * fmean(kinds.get(t) == suspects.MISLABELLED for t in wrong.values()),
-        "other takes": 100 * fmean(take in kinds for take in takes if take not in wrong),
+        "sound takes": 100 * fmean(take in kinds for take in takes if take not in wrong),
     }
 
 

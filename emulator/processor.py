@@ -1,5 +1,6 @@
 """The boards' two processors, as Ghidra's SLEIGH specifications describe them."""
 
+import atexit
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -70,6 +71,10 @@ def registers(arch: str) -> dict[str, int]:
 @cache
 def _context(arch: str) -> Any:
     return pypcode.Context(PROCESSORS[arch].language)
+
+
+# pypcode lists thousands of "leaks" if a context is still alive when Python ends.
+atexit.register(_context.cache_clear)
 
 
 def _operand(node: Any) -> Operand:

@@ -18,7 +18,7 @@ from handwave_host.sim.playlist import motion_of
 from handwave_host.take import Take
 
 SCRIPT = Path(__file__).with_name("onboard") / "waking.py"
-MODES = ("four wires", "with INT", "picked up")
+MODES = ("without INT", "with INT", "picked up")
 TAUGHT = 5  # takes of each gesture
 TESTED = 15  # takes for each table
 ONSET = 0.1  # of the largest change in acceleration

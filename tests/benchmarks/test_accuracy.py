@@ -55,7 +55,7 @@ def test_the_command_scores_every_method(tables, monkeypatch):
     for figures in few, strangers:
         assert figures.keys() == accuracy.METHODS.keys()
         assert min(figures.values()) > 80
-    assert questions["1 asked"] == 100 > questions["1 by textbook"]
+    assert questions["1 asked"] == 100 > questions["1 by ALEC"]
     assert (refusals["off: refused"], refusals["high: refused"]) == (0, 100)
 
 

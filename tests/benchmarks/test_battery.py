@@ -41,4 +41,4 @@ def test_gestures_straight_from_a_doze_are_named(sensor_id, without_int, monkeyp
     monkeypatch.setattr(splits, "ROUNDS", 1)
     shares = waking.shares(make_takes(["flick", "circle", "zigzag"], 10), sensor_id)
     assert shares["picked up"] == shares["with INT"] == 100
-    assert shares["four wires"] >= without_int
+    assert shares["without INT"] >= without_int

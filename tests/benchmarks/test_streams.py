@@ -15,10 +15,10 @@ def test_joined_takes_are_scored(tables, monkeypatch):
     write_takes("walk.csv", [make_stream([Ongoing("walking", 20)]).take])
     [rows] = tables(streams, "takes.csv", "--walking=walk.csv", "--everyday=walk.csv").values()
     found = rows["takes.csv"]
-    assert found["calms: named"] == 100
+    assert found["rests: named"] == 100
     assert min(found["bursts: named"], found["on foot: named"]) > 80
     assert 0 < found["delay, ms"] < 300
-    assert found["calms: other"] == found["false an hour"] == 0
+    assert found["rests: other"] == found["false an hour"] == 0
 
 
 def test_an_unbroken_stream_starts_with_its_first_gesture_and_has_no_pause():
