@@ -15,33 +15,40 @@ _BLEND = -0.3, 0.6  # the least and the most of the way towards another take
 
 _FADING = 0.6  # for each frame beyond an end, where the motion dies away
 _WAY = np.linspace(0, 1, FRAMES)
-_HALVES = np.tile(np.eye(2).repeat(3, axis=0), (FRAMES, 1)) / (3 * FRAMES)
+_MEAN = np.full(FRAMES, 1 / FRAMES)
+_HALVES = np.tile(np.eye(2).repeat(3, axis=0), (FRAMES, 1))  # which sensor each value is of
 _SLIPS = np.array([1 - _WAY, 0.7 * np.sin(np.pi * _WAY), _WAY])
 
 
 def varied(features: FeatureArray, others: FeatureArray, rng: np.random.Generator) -> FeatureArray:
     """Each of `features`, blended with its counterpart in `others`, retimed and turned a little."""
     count = len(features)
-    between: Floats = rng.uniform(*_BLEND, (count, 1, 1)) * (others - features) + features
-    blend = _retimed(between, rng.normal(0, _SLIP_FRAMES, (count, len(_SLIPS))) @ _SLIPS)
-    vectors = (blend[:, :FRAMES] - ZERO).reshape(count, -1, 3)
-    turned = vectors @ _rotations(rng.normal(0, _TURN, (count, 3)))
-    blend[:, :FRAMES] = turned.reshape(count, FRAMES, -1) + ZERO
+    blend: Floats = (others - features).astype(float)
+    blend *= rng.uniform(*_BLEND, (count, 1, 1))
+    blend += features - ZERO
+    frames = _retimed(blend, rng.normal(0, _SLIP_FRAMES, (count, len(_SLIPS))) @ _SLIPS)
+    turned = frames.reshape(count, -1, 3) @ _rotations(rng.normal(0, _TURN, (count, 3)))
+    blend[:, :FRAMES] = turned.reshape(frames.shape)
     blend[:, FRAMES] += rng.normal(0, _TRAIT_STEPS, blend[:, FRAMES].shape)
+    blend += ZERO
     return rescaled(blend, sizes(features))
 
 
-def _retimed(features: Floats, late_frames: Floats) -> Floats:
-    """Each of `features`, with each frame caught as much later as its row of `late_frames` says."""
+def _retimed(centred: Floats, late_frames: Floats) -> Floats:
+    """The frames of features about 0, each caught as much later as `late_frames` says."""
     wanted = np.arange(FRAMES) + late_frames
     places = wanted.clip(0, FRAMES - 1)
     before: Index = np.minimum(places.astype(np.intp), FRAMES - 2)
-    rows, share = np.arange(len(features))[:, None], (places - before)[..., None]
-    flat, at = features.reshape(-1, features.shape[2]), rows * WORDS + before
-    frames = flat.take(at, 0) * (1 - share) + flat.take(at + 1, 0) * share - ZERO
-    frames *= (_FADING ** np.abs(wanted - places))[..., None]
-    frames[..., :3] -= frames[..., :3].sum(1)[:, None] / FRAMES  # the acceleration is centred
-    return np.concatenate([frames + ZERO, features[:, FRAMES:]], axis=1)
+    fading = np.exp(np.log(_FADING) * np.abs(wanted - places))
+    share = (places - before) * fading
+    at = np.arange(len(centred))[:, None] * WORDS + before
+    axes = np.ascontiguousarray(centred.reshape(-1, centred.shape[2]).T)  # for long inner loops
+    frames, after = axes.take(at, 1), axes.take(at + 1, 1)
+    frames *= fading - share
+    after *= share
+    frames += after
+    frames[:3] -= (frames[:3] @ _MEAN)[..., None]  # the acceleration is centred
+    return np.ascontiguousarray(frames.transpose(1, 2, 0))
 
 
 def matched(features: FeatureArray, onto: FeatureArray) -> tuple[FeatureArray, FeatureArray]:
@@ -76,18 +83,21 @@ def _cheapest_path(band: Ints) -> Flags:
 
 def sizes(features: FeatureArray | Floats) -> Floats:
     """(n, 2): the mean magnitude of each sensor's half of the frames."""
-    return np.asarray(np.abs(features[:, :FRAMES] - ZERO).reshape(len(features), -1) @ _HALVES)
+    values = features.reshape(len(features), -1)[:, : len(_HALVES)] - ZERO
+    return np.asarray(np.abs(values, out=values) @ (_HALVES / (3 * FRAMES)))
 
 
 def rescaled(blends: Floats, wanted: Floats) -> FeatureArray:
     """Blending flattens the frames: give them the `wanted` sizes again, or at most double them."""
     scales = wanted / np.maximum(sizes(blends), wanted / 2 + 1e-9)
-    frames = (blends[:, :FRAMES] - ZERO) * scales.repeat(3, axis=1)[:, None] + ZERO
-    return rounded(np.concatenate([frames, blends[:, FRAMES:]], axis=1))
+    values = blends.reshape(len(blends), -1) - ZERO
+    values[:, : len(_HALVES)] *= scales @ _HALVES.T
+    values += ZERO
+    return rounded(values).reshape(blends.shape)
 
 
 def rounded(features: Floats) -> FeatureArray:
-    return np.rint(features).clip(0, HIGHEST).astype(np.int16)
+    return np.rint(features).astype(np.int16).clip(0, HIGHEST)
 
 
 def _rotations(turns: Floats) -> Floats:
