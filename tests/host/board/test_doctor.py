@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from handwave_host import Notes, record_to_flash
 from handwave_host.board.connection import Connection, System, connect
-from handwave_host.board.doctor import doctor, micropython
+from handwave_host.board.doctor import Check, doctor, micropython
 from handwave_host.board.doctor.hardware import drivers
 from handwave_host.board.repl import NoPrompt
 from handwave_host.cli import main
@@ -65,6 +65,19 @@ def test_a_failure_is_an_exit_status_and_a_message(tmp_path):
     assert result.exit_code == 1
     assert json.loads(result.stdout)["status"] == "failed"
     assert "There is no port" in result.stderr
+
+
+def test_a_sensor_that_is_still_resetting_is_found(make_board, monkeypatch):
+    board, call = make_board(unplugged=19), Connection.call
+
+    def answer_after_one_scan(self, function, *arguments, **more):
+        result = call(self, function, *arguments, **more)
+        if function == "hw_doctor.scan":
+            board.world.unplugged = 0
+        return result
+
+    monkeypatch.setattr(Connection, "call", answer_after_one_scan)
+    assert findings(board)["wiring"] == Check("wiring", "ok", "scl=22, sda=21")
 
 
 def test_a_low_clock_line_is_no_fault_of_the_cable(board):

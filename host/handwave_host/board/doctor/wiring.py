@@ -1,6 +1,7 @@
 """The search for a sensor: on which pins it is, and what it is."""
 
 import itertools
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from handwave_host.board.doctor.hardware import (
 from handwave_host.board.prompts import Say
 
 _INVENSENSE_ADDRESSES, _WHO_AM_I = (0x68, 0x69), 0x75
+_RESET_S = 0.1  # for so long, a sensor that has been reset may not answer
 _COPIES_IDS = range(0x70, 0x80)  # the MPU6500's relatives, and the copies of them
 
 
@@ -39,7 +41,7 @@ def search(board: Connection, scl: int | None, sda: int | None, say: Say) -> tup
     chip = chip_of("ESP32PICO") if board.call("hw_doctor.is_pico") else board.system.chip
     expected = Pins(*board.call("hw_doctor.choose_pins", scl, sda))
     prober = _Prober(board, chip)
-    find = prober.first([expected]) or prober.on_usual_pins() or prober.on_any_pins(say)
+    find = prober.on_expected_pins(expected) or prober.on_usual_pins() or prober.on_any_pins(say)
     warnings = [f"The search also drove GPIO {prober.driven}."] if prober.driven else []
     if not find:
         cause = prober.faults.get(expected) or _nothing_found(expected, prober.strangers)
@@ -75,7 +77,7 @@ def advice_for(find: Find) -> str:
 
 
 class _Prober:
-    """Asks pairs of pins, once each, who is there. It writes no register."""
+    """Asks pairs of pins who is there. It writes no register."""
 
     def __init__(self, board: Connection, chip: Chip) -> None:
         self._board, self._chip = board, chip
@@ -86,10 +88,18 @@ class _Prober:
         self.strangers: dict[Pins, list[int]] = {}
         """The addresses that answered, where none was a sensor's that we know."""
 
+    def on_expected_pins(self, pins: Pins) -> Find | None:
+        """Twice, since the program that we stopped may just have reset the sensor."""
+        if find := self._first([pins]):
+            return find
+        time.sleep(_RESET_S)
+        self._tried.remove(pins)
+        return self._first([pins])
+
     def on_usual_pins(self) -> Find | None:
         usual = [Pins(*self._chip.i2c), *BOARD_PINS.get(self._chip.name, {})]
         high = self._pulled_up(itertools.chain(*usual))
-        return self.first(pins for pins in usual if set(pins) <= set(high))
+        return self._first(pins for pins in usual if set(pins) <= set(high))
 
     def on_any_pins(self, say: Say) -> Find | None:
         high = self._pulled_up(range(self._chip.gpios))
@@ -100,9 +110,9 @@ class _Prober:
                 f"No sensor on the usual pins. Trying GPIO {self.driven}, which have pull-up "
                 "resistors. Whatever else is wired to them may react."
             )
-        return self.first(pairs)
+        return self._first(pairs)
 
-    def first(self, pairs: Iterable[Pins]) -> Find | None:
+    def _first(self, pairs: Iterable[Pins]) -> Find | None:
         for pins in pairs:
             if pins in self._tried:
                 continue
