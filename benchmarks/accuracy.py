@@ -22,7 +22,7 @@ from benchmarks.splits import (
 from handwave.table import STRICTNESS
 from handwave_host.cli import options
 from handwave_host.learn import classify, train
-from handwave_host.learn.labeller import Labeller, TextbookLabeller
+from handwave_host.learn.labelling.labeller import Labeller, TextbookLabeller
 from handwave_host.take import Take, by_label
 
 POOLS = 2

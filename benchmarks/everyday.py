@@ -16,7 +16,7 @@ from benchmarks.reporting import Benchmark
 from handwave.kernels.rhythm import POSTURE_FREE
 from handwave.repeating.tracker import HOP
 from handwave_host.cli import options
-from handwave_host.learn.windows import windows_of
+from handwave_host.learn.repeating.windows import windows_of
 from handwave_host.recordings import require_takes
 from handwave_host.take import Take
 

@@ -1,4 +1,4 @@
-"""Records docs/studio.gif: the real studio in Chromium, with the virtual board's simulated hand."""
+"""Makes the manual's two pictures: the real studio in Chromium, with the simulated hand."""
 
 import io
 import shutil
@@ -65,6 +65,8 @@ def record(film: Film) -> None:
         expect(page.locator("#cue b")).to_have_text("Go")
         film.perform("circle", cards.nth(take), 0.6)
     page.get_by_role("button", name="Stop").click()
+    expect(page.locator('nav [href="#train"] small')).to_contain_text("%")
+    page.screenshot(path=Path(__file__).with_name("studio.png"), animations="disabled")
 
 
 def try_out(film: Film) -> None:

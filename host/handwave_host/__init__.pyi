@@ -29,7 +29,7 @@ from .label_files import label as label
 from .learn import classic_alec as classic_alec
 from .learn import train as train
 from .learn.evaluation import evaluate as evaluate
-from .learn.labeller import Labeller as Labeller
+from .learn.labelling.labeller import Labeller as Labeller
 from .programs.gadget import Gadget as Gadget
 from .programs.source import program_source as program_source
 from .programs.writing import write_program as write_program

@@ -7,7 +7,7 @@ from pathlib import Path
 from handwave.errors import HandwaveError
 from handwave_host.files import PathLike, check_output, spare_name
 from handwave_host.learn.cutting import cut_streams
-from handwave_host.learn.labeller import Ask, Labeller, TextbookLabeller
+from handwave_host.learn.labelling.labeller import Ask, Labeller, TextbookLabeller
 from handwave_host.recordings import (
     Answers,
     find_files,

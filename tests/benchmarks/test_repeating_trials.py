@@ -4,7 +4,7 @@ from pathlib import Path
 from benchmarks import everyday, repeating
 from handwave.kernels.rhythm import POSTURE_FREE
 from handwave_host import write_takes
-from handwave_host.learn.windows import windows_of
+from handwave_host.learn.repeating.windows import windows_of
 from handwave_host.sim.gestures import Ongoing, make_takes
 
 

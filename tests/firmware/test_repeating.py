@@ -19,7 +19,7 @@ from handwave.stream import SAMPLE_BYTES, Stream
 from handwave.table import WORDS, Table, Templates
 from handwave_host.learn import classify, replay, train
 from handwave_host.learn.distance import pack
-from handwave_host.learn.repeating import add_repeating
+from handwave_host.learn.repeating.teaching import add_repeating
 from handwave_host.learn.sampling import COUNTS, fifo_bytes
 from handwave_host.learn.search import HostSearch
 from handwave_host.sim.gestures import REPEATING, Conditions, Ongoing, make_stream, make_takes

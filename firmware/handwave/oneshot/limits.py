@@ -5,7 +5,7 @@ from handwave.oneshot.features import Features
 from handwave.table import DTW, Profile, Table, exp2_q4
 from handwave.viper import const
 
-# A limit is a product of powers. `python -m benchmarks.limits` fits these, all in Q4.
+# A limit is a product of powers. All in Q4, and near the fit of `python -m benchmarks.limits`.
 _BASE_LOG = const(154)
 _GYRO_LOG = const(8)  # 2 less than the fit, since a stream also offers every part of a motion
 _ROUGHNESS_POWER = const(9)

@@ -7,7 +7,7 @@ from string import ascii_lowercase, ascii_uppercase
 import click
 
 from handwave.errors import HandwaveError
-from handwave_host.learn.labeller import Labeller
+from handwave_host.learn.labelling.labeller import Labeller
 from handwave_host.report.hand_path import Grip, grip_of
 from handwave_host.report.terminal import draw_take
 from handwave_host.take import BACKGROUND, DEFERRED, GIVEN, SOURCES, Take

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from handwave_host.learn.standing import Standing
+from handwave_host.learn.one_shot.standing import Standing
 from handwave_host.take import Take
 
 FEW_TAKES = 3

@@ -13,10 +13,10 @@ from handwave.table import MAX_SAMPLES, Table
 from handwave.teach.fitting import set_levels
 from handwave_host.learn.measuring import blank_table
 from handwave_host.learn.motifs import Span, cores, performances, take_motion
+from handwave_host.learn.repeating.windows import is_repeating
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.learn.twins.features import HostFeatures
 from handwave_host.learn.twins.stream import HostStream
-from handwave_host.learn.windows import is_repeating
 from handwave_host.numeric import Floats
 from handwave_host.progress import track
 from handwave_host.take import BACKGROUND, STREAM_S, Take, by_label

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from handwave.table import Table
-from handwave_host.learn.standing import Standing
+from handwave_host.learn.one_shot.standing import Standing
 from handwave_host.take import Take
 from handwave_host.text import counted
 

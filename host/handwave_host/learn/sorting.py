@@ -7,7 +7,7 @@ from handwave.errors import HandwaveError
 from handwave.table import MAX_GESTURES, MAX_LABEL_BYTES
 from handwave_host.learn.cutting import cut_one_shots
 from handwave_host.learn.measuring import blank_table
-from handwave_host.learn.repeating import repeating_gestures
+from handwave_host.learn.repeating.teaching import repeating_gestures
 from handwave_host.plausibility import sift
 from handwave_host.take import (
     BACKGROUND,

@@ -11,8 +11,8 @@ from handwave.teach import SHIFTS
 from handwave.teach.fitting import mean_template
 from handwave_host.learn.distance import FeatureArray, distances, pack, thinned, unpack
 from handwave_host.learn.neighbours import local_tree, nearest
-from handwave_host.learn.tuning import tuned
-from handwave_host.learn.variation import matched, rescaled, sizes
+from handwave_host.learn.one_shot.tuning import tuned
+from handwave_host.learn.one_shot.variation import matched, rescaled, sizes
 from handwave_host.numeric import Index, Ints
 
 _BLOCKS_PER_TEMPLATE = 3  # ALEC offers this many, for coverage to choose from

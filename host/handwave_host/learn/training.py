@@ -6,10 +6,10 @@ from handwave.errors import HandwaveError
 from handwave.table import DTW, EUCLIDEAN, MAX_K, MAX_TEMPLATES, strictness_level
 from handwave_host.learn import measuring
 from handwave_host.learn.advice import too_brief
-from handwave_host.learn.one_shots import add_one_shots
+from handwave_host.learn.one_shot.teaching import add_one_shots
 from handwave_host.learn.outcome import Training
 from handwave_host.learn.poses import add_poses
-from handwave_host.learn.repeating import add_repeating
+from handwave_host.learn.repeating.teaching import add_repeating
 from handwave_host.learn.sorting import Sorted, sort_takes
 from handwave_host.take import BACKGROUND, ONE_SHOT, POSE, REPEATING, Take
 from handwave_host.text import counted

@@ -9,7 +9,7 @@ from handwave.repeating.strokes import STROKE_WORD
 from handwave.table import DTW, EUCLIDEAN, Table
 from handwave_host.learn import measuring
 from handwave_host.learn.distance import FeatureArray, distances, unpack
-from handwave_host.learn.windows import as_templates, windows_of
+from handwave_host.learn.repeating.windows import as_templates, windows_of
 from handwave_host.take import Take, spaced
 
 _MOST_COMPARED = 100  # takes or windows of one gesture

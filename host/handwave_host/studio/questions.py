@@ -9,7 +9,7 @@ from typing import Any
 
 from handwave.errors import HandwaveError
 from handwave_host.learn.cutting import cut_streams
-from handwave_host.learn.labeller import Labeller
+from handwave_host.learn.labelling.labeller import Labeller
 from handwave_host.recordings import Library
 from handwave_host.recordings.folder import Contents
 from handwave_host.recordings.history import Step

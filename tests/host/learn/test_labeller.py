@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from handwave.errors import HandwaveError
-from handwave_host.learn import anytime, classic_alec, classify, train
-from handwave_host.learn.labeller import Labeller, TextbookLabeller
-from handwave_host.learn.pool import Pool
+from handwave_host.learn import classic_alec, classify, train
+from handwave_host.learn.labelling import anytime
+from handwave_host.learn.labelling.labeller import Labeller, TextbookLabeller
+from handwave_host.learn.labelling.pool import Pool
 from handwave_host.sim.gestures import Ongoing, make_stream, make_takes
 from handwave_host.take import Take
 

@@ -11,11 +11,11 @@ from handwave.table import BACKGROUND, Table, hwt
 from handwave_host.learn import classify, replay, train
 from handwave_host.learn.distance import unpack
 from handwave_host.learn.measuring import blank_table
-from handwave_host.learn.periods import periods_of
-from handwave_host.learn.repeating import add_repeating, repeating_gestures
+from handwave_host.learn.repeating.periods import periods_of
+from handwave_host.learn.repeating.strokes import learn_stroke
+from handwave_host.learn.repeating.teaching import add_repeating, repeating_gestures
+from handwave_host.learn.repeating.windows import is_repeating
 from handwave_host.learn.sorting import sort_takes
-from handwave_host.learn.strokes import learn_stroke
-from handwave_host.learn.windows import is_repeating
 from handwave_host.sim.gestures import GESTURES, Conditions, Ongoing, make_stream, make_takes
 from handwave_host.take import REPEATING, Take, by_label
 

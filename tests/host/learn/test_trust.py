@@ -11,7 +11,7 @@ from handwave.oneshot.limits import limit_for
 from handwave.table import DTW, STRICTNESS, hwt
 from handwave_host import classify, inspect_table, replay, train
 from handwave_host.learn.distance import distances
-from handwave_host.learn.tuning import tuned
+from handwave_host.learn.one_shot.tuning import tuned
 from handwave_host.sim.gestures import Conditions, Ongoing, make_stream, make_takes
 
 TAUGHT = ["circle", "check", "flick", "letter_m"]

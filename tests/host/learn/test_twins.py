@@ -10,11 +10,11 @@ from handwave.oneshot.pauses import Pauses
 from handwave.repeating.tracker import HOP
 from handwave.stream import SAMPLE_BYTES, Stream
 from handwave.table import MAX_SAMPLES, Table
+from handwave_host.learn.repeating.windows import windows_of
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.learn.twins.bursts import bursts_of
 from handwave_host.learn.twins.features import HostFeatures
 from handwave_host.learn.twins.stream import HostStream, floor_of, motion_of
-from handwave_host.learn.windows import windows_of
 from handwave_host.sim.gestures import Ongoing, make_stream
 from handwave_host.sim.motion import Conditions
 from handwave_host.take import Take

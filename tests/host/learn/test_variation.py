@@ -2,7 +2,7 @@ import numpy as np
 
 from handwave.table import FRAMES, WORDS
 from handwave_host.learn.distance import RADIUS, warp_band
-from handwave_host.learn.variation import matched
+from handwave_host.learn.one_shot.variation import matched
 
 
 def test_frames_are_matched_only_with_frames_and_along_the_cheapest_path():

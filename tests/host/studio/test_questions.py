@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from handwave_host import label as label_files
-from handwave_host.learn.labeller import Labeller
+from handwave_host.learn.labelling.labeller import Labeller
 from handwave_host.recordings import read_takes, write_takes
 from handwave_host.sim.gestures import make_stream, make_takes
 from handwave_host.studio import questions

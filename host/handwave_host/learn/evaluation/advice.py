@@ -99,8 +99,8 @@ def _more_takes(found: Evaluation) -> Iterator[str]:
         yield f"The estimate is rough. More {more} would narrow it."
     if level not in GROUPS:
         yield (
-            "Record a few takes on another day, or by another person, and fill in the session or "
-            "user column. Takes from one sitting flatter a table."
+            "Record a few takes on another day, or by another person, and give all your takes a "
+            "session or a user. Takes from one sitting flatter a table."
         )
 
 

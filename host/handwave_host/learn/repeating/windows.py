@@ -10,7 +10,7 @@ from handwave.repeating.window import Window
 from handwave.stream import RATE_HZ, SAMPLE_BYTES, Stream
 from handwave.table import WORDS, Table
 from handwave_host.learn.distance import FeatureArray
-from handwave_host.learn.periods import periods_of
+from handwave_host.learn.repeating.periods import periods_of
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.learn.twins.bursts import bursts_of
 from handwave_host.learn.twins.stream import HostStream

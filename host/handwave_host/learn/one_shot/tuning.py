@@ -10,7 +10,7 @@ import numpy as np
 from handwave.table import DTW, FRAMES
 from handwave_host.learn.distance import FeatureArray, sketches, squared
 from handwave_host.learn.neighbours import NOWHERE
-from handwave_host.learn.variation import matched, rounded, varied
+from handwave_host.learn.one_shot.variation import matched, rounded, varied
 from handwave_host.numeric import Flags, Floats
 
 # More of these name new takes no better. Fewer are quicker, but let more untaught gestures pass.

@@ -7,14 +7,15 @@ import numpy as np
 from handwave.oneshot.features import Features
 from handwave.oneshot.limits import limit_for, profile_of
 from handwave.table import MAX_TEMPLATES
-from handwave_host.learn import background, measuring, templates
+from handwave_host.learn import measuring, templates
 from handwave_host.learn.advice import advise, look_alikes
-from handwave_host.learn.beginnings import fit_waits
 from handwave_host.learn.distance import FeatureArray, pack
+from handwave_host.learn.one_shot import background
+from handwave_host.learn.one_shot.beginnings import fit_waits
+from handwave_host.learn.one_shot.settings import fit_features, fit_reach
+from handwave_host.learn.one_shot.standing import standings
 from handwave_host.learn.outcome import Training
 from handwave_host.learn.outvoting import outvoted
-from handwave_host.learn.settings import fit_features, fit_reach
-from handwave_host.learn.standing import standings
 from handwave_host.learn.twins.features import HostFeatures
 from handwave_host.take import BACKGROUND, Take, by_label
 from handwave_host.text import listed

@@ -12,8 +12,8 @@ from handwave.stream import RATE_HZ
 from handwave.table import BACKGROUND, EUCLIDEAN, WORDS, Table, Templates
 from handwave_host.learn import templates
 from handwave_host.learn.distance import FeatureArray, pack, squared, thinned
-from handwave_host.learn.strokes import learn_stroke
-from handwave_host.learn.windows import as_templates, is_repeating, windows_of
+from handwave_host.learn.repeating.strokes import learn_stroke
+from handwave_host.learn.repeating.windows import as_templates, is_repeating, windows_of
 from handwave_host.progress import track
 from handwave_host.take import Take, by_label, spaced
 

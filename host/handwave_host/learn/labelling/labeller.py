@@ -17,9 +17,9 @@ import numpy as np
 from handwave.errors import HandwaveError
 from handwave.table import MAX_GESTURES
 from handwave_host.learn.alec import classic_alec
-from handwave_host.learn.anytime import AnytimeAlec
 from handwave_host.learn.cutting import cut_streams
-from handwave_host.learn.pool import Pool
+from handwave_host.learn.labelling.anytime import AnytimeAlec
+from handwave_host.learn.labelling.pool import Pool
 from handwave_host.plausibility import sift
 from handwave_host.take import (
     ASKED,

@@ -10,8 +10,8 @@ from handwave_host.learn import measuring
 from handwave_host.learn.alec import MasterTree
 from handwave_host.learn.distance import FeatureArray, unpack
 from handwave_host.learn.neighbours import NOWHERE, Neighbours, local_tree, nearest
-from handwave_host.learn.settings import fit_features
-from handwave_host.learn.windows import as_templates, is_repeating, windows_of
+from handwave_host.learn.one_shot.settings import fit_features
+from handwave_host.learn.repeating.windows import as_templates, is_repeating, windows_of
 from handwave_host.numeric import Flags, Index
 from handwave_host.progress import track
 from handwave_host.take import STREAM_S, Take

@@ -11,8 +11,8 @@ from handwave.table import FRAMES, Table, exp2_q4
 from handwave_host.learn import measuring, templates
 from handwave_host.learn.cutting import stretches
 from handwave_host.learn.distance import HIGHEST, ZERO, FeatureArray, distances, pack, thinned
+from handwave_host.learn.one_shot.standing import NO_RIVAL, Standing
 from handwave_host.learn.sampling import fifo_bytes
-from handwave_host.learn.standing import NO_RIVAL, Standing
 from handwave_host.progress import track
 from handwave_host.take import Take, spaced
 

@@ -13,10 +13,10 @@ from handwave.repeating.tracker import HOP
 from handwave.stream import RATE_HZ, SAMPLE_BYTES
 from handwave.table import WORDS, zeros
 from handwave_host.learn.distance import pack
-from handwave_host.learn.periods import periods_of
+from handwave_host.learn.repeating.periods import periods_of
+from handwave_host.learn.repeating.windows import play
 from handwave_host.learn.sampling import fifo_bytes
 from handwave_host.learn.twins.stream import HostStream
-from handwave_host.learn.windows import play
 from handwave_host.numeric import Flags, Floats
 from handwave_host.take import Take, spaced
 

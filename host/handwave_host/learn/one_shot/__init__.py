@@ -1,0 +1,1 @@
+"""What training does for gestures that are done once. `teaching` runs the other modules."""
