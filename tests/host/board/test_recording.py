@@ -113,6 +113,7 @@ def test_a_stream_is_saved_as_far_as_it_came(board, out, until):
 @pytest.mark.parametrize(("how", "rows"), [(signal.SIGKILL, 90), (signal.SIGHUP, 40)])
 def test_a_stream_outlives_the_end_of_its_command(board, out, until, how, rows):
     command = [sys.executable, "-m", "handwave_host", "record", "--seconds", "600", "-o", out]
+    command = ["env", "--default-signal=HUP", *command]  # under nohup, it would go on recording
     with subprocess.Popen([*command, "--port", board.port], stderr=subprocess.DEVNULL) as process:
         try:
             until(lambda: out.exists() and out.read_bytes().count(b"\n") > rows)
