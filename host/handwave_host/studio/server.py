@@ -66,9 +66,22 @@ def serving(
                 shop.connection.connect(port, scl, sda)
             yield Studio("http://{}:{}/".format(*listener.getsockname()), shop)
         finally:
-            server.task_dispatcher.shutdown()
-            server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
-            thread.join()
+            _stop(server, channels, thread)
+
+
+def _stop(server: Any, channels: dict[int, Any], thread: threading.Thread) -> None:
+    """The loop ends when it has no channels. They are closed only then, as one of them is the
+    trigger, and the loop may act on it before this thread has finished pulling it."""
+    taken: dict[int, Any] = {}
+
+    def take_channels() -> None:
+        taken.update(channels)
+        channels.clear()
+
+    server.task_dispatcher.shutdown()
+    server.trigger.pull_trigger(take_channels)
+    thread.join()
+    wasyncore.close_all(taken)
 
 
 def _listen(http_port: int | None) -> socket.socket:
