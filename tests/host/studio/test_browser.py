@@ -94,7 +94,10 @@ def start(folder):
 
 
 def go(page, step):
-    page.get_by_role("navigation").get_by_role("link", name=step).click()
+    """The step shows only after the click, and until then locators find the last step's parts."""
+    link = page.get_by_role("navigation").get_by_role("link", name=step)
+    link.click()
+    expect(link).to_have_attribute("aria-current", "step")
 
 
 def perform(page, motion):
